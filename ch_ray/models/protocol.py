@@ -49,6 +49,14 @@ class Result(Value):
 Message = Annotated[User | Assistant | Result, Field(discriminator="role")]
 
 
+class Adapter(Value):
+    """One version of a model's LoRA weights. Other weights never get its name or its folder."""
+
+    name: str
+    folder: str
+    """In peft's layout, on a disk that the model's process or server reads."""
+
+
 class Request(Value):
     """Its messages begin with a `User` and never end with an `Assistant`."""
 
@@ -59,6 +67,8 @@ class Request(Value):
     """Below 2**31."""
     must_call: bool = False
     """A reply with no call would be wasted. A provider that constrains its replies rules one out."""
+    adapter: Adapter | None = None
+    """The weights that are to answer. They are loaded when they are first named."""
 
 
 class Usage(Value):
@@ -87,6 +97,8 @@ class Reply(Value):
     """The model and version that answered, as the provider names them."""
     flaw: Flaw | None = None
     """Why the reply is not a whole one. It is paid for all the same. `overflow`: the request was too long."""
+    adapter: str = ""
+    """The name of the adapter that answered."""
 
 
 class Model(Protocol):

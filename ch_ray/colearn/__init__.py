@@ -1,0 +1,1 @@
+"""Co-learning: the weights learn from relabelled play, inside the refining harness."""

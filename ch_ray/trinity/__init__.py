@@ -1,0 +1,1 @@
+"""The Trinity: harnesses for many tasks."""
