@@ -4,14 +4,17 @@ from collections.abc import Awaitable, Callable, Sequence
 
 from ch_ray.agent.protocols import Clerk, Site
 from ch_ray.harness.checks import check
-from ch_ray.harness.edits import Edit
+from ch_ray.harness.edits import Edit, EditError
 from ch_ray.harness.entries import PLURALS, Kind
 from ch_ray.harness.lineage import net
 from ch_ray.harness.search import Index
 from ch_ray.harness.settings import HarnessSettings
 from ch_ray.harness.value import Harness
-from ch_ray.journal.events import Outcome
+from ch_ray.journal.events import Outcome, Refining
 from ch_ray.sandbox.protocol import Script, Verdict
+
+Veto = Callable[[Edit, Harness, Harness, Refining], str | None]
+"""Of an edit, with the draft before and after it: why it is refused. The Refiner is told at once."""
 
 
 class Draft:
@@ -22,12 +25,15 @@ class Draft:
         harness: Harness,
         limits: HarnessSettings,
         clerk: Clerk,
-        last_step: int,
+        brief: Refining,
         run_code: Callable[[Script], Awaitable[Verdict]],
+        vetoes: Sequence[Veto] = (),
     ) -> None:
         self.harness = harness
         self.clerk = clerk
-        self.last_step = last_step
+        self.last_step = brief.last
+        self._brief = brief
+        self._vetoes = vetoes
         self._limits = limits
         self._run_code = run_code
         self._indexes = {kind: Index(kind) for kind in PLURALS}
@@ -40,6 +46,9 @@ class Draft:
         after = self.harness.apply(changes)
         for edit in changes:
             check(edit, "refiner", self.harness, after, self._limits)
+            for veto in self._vetoes:
+                if cause := veto(edit, self.harness, after, self._brief):
+                    raise EditError(edit.key, cause)
         return Outcome(text="", drafted=changes)
 
     def take(self, outcome: Outcome) -> None:

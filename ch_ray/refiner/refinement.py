@@ -17,7 +17,7 @@ from ch_ray.journal.events import Opening, Passed, Prompted, Refining
 from ch_ray.journal.steps import Step
 from ch_ray.models.protocol import RefusedError, User
 from ch_ray.models.settings import ModelSettings
-from ch_ray.refiner.draft import Draft
+from ch_ray.refiner.draft import Draft, Veto
 from ch_ray.values import shorten
 
 
@@ -47,6 +47,7 @@ class Terms(NamedTuple):
     turns: int
     seed: int
     demonstration: str = ""
+    vetoes: tuple[Veto, ...] = ()
 
 
 class Refinement:

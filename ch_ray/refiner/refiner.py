@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from collections.abc import Sequence
+from typing import Protocol
 
 from ch_ray.agent.protocols import Clerk
 from ch_ray.agent.skill_api import SkillApi
@@ -16,7 +17,14 @@ from ch_ray.sandbox.protocol import Script, Verdict
 from ch_ray.sandbox.sandbox import SANDBOXES
 
 
+class Proposer(Protocol):
+    async def refine(self, brief: Refining, window: Sequence[Step], harness: Harness) -> list[Passed]:
+        """The agent may be playing on, so this reads nothing that came after the window."""
+
+
 class Refiner:
+    """The paper's `Proposer`: a model makes four passes."""
+
     def __init__(self, terms: Terms, limits: HarnessSettings, clerk: Clerk) -> None:
         self._terms = terms
         self._limits = limits
@@ -30,7 +38,7 @@ class Refiner:
             api = SkillApi(self._terms.rules, look=lambda _: brief.observation)
             return await asyncio.to_thread(api.run, self._sandbox, script, self._closing)
 
-        draft = Draft(harness, self._limits, self._clerk, brief.last, run_code)
+        draft = Draft(harness, self._limits, self._clerk, brief, run_code, self._terms.vetoes)
         return await Refinement(brief, window, draft, self._terms).run()
 
     async def close(self) -> None:

@@ -2,39 +2,43 @@
 
 import asyncio
 
+from ch_ray.agent.protocols import Site
 from ch_ray.envs.protocol import Observation
 from ch_ray.harness.edits import Commit
 from ch_ray.harness.lineage import net
 from ch_ray.harness.store import Store
-from ch_ray.journal.events import Passed, Refined, Refining, Use
+from ch_ray.journal.events import Passed, Refined, Refining, Revised, Use
 from ch_ray.journal.ledger import Ledger
-from ch_ray.refiner.refiner import Refiner
 from ch_ray.refiner.signatures import find_failures, remember
 from ch_ray.runner.clerk import RunClerk
 from ch_ray.runner.landing import land_what_fits
 from ch_ray.runner.limits import played_out
+from ch_ray.runner.policy import Policy
+from ch_ray.runner.revision import Proposal, revise
+from ch_ray.runner.schedule import Due
 from ch_ray.runner.settings import RunSettings
 
 
 class Refinery:
     def __init__(
-        self, ledger: Ledger, clerk: RunClerk, refiner: Refiner, store: Store, settings: RunSettings
+        self, ledger: Ledger, clerk: RunClerk, policy: Policy, store: Store, settings: RunSettings
     ) -> None:
         self._ledger = ledger
         self._clerk = clerk
-        self._refiner = refiner
+        self._policy = policy
         self._store = store
-        self._schedule = settings.refiner
+        self._settings = settings.refiner
+        self._seed = settings.seed
         self._limits = settings.limits
         self._working: dict[int, asyncio.Task[list[Passed]]] = {}
 
     async def keep_up(self, observation: Observation) -> None:
         """Begin and land all that is due after the last step. Doing it twice does no harm."""
-        ledger, lag = self._ledger, self._schedule.lag
+        ledger, lag = self._ledger, self._settings.lag
         last = ledger.last_refining
-        if self._schedule.round_after(ledger.steps) and not (last and last.last == ledger.steps):
+        if not (last and last.last == ledger.steps) and (due := self._due()):
             # Counted, since a fork may have another schedule than the one that its first rounds had.
-            await self._clerk.record(await self._brief(last.round + 1 if last else 1, observation))
+            await self._clerk.record(await self._brief(last.round + 1 if last else 1, due, observation))
         for brief in list(ledger.pending.values()):
             # Edits that cannot land within the limits are not paid for, until the limits are raised.
             in_reach = self._limits.steps is None or brief.last + lag <= self._limits.steps
@@ -53,18 +57,21 @@ class Refinery:
             task.cancel()
         await asyncio.gather(*self._working.values(), return_exceptions=True)
 
-    async def _brief(self, number: int, observation: Observation) -> Refining:
+    def _due(self) -> Due | None:
+        """A step that was cut short has changed the ledger, and the schedule was asked before it began."""
+        return None if self._ledger.mid_step else self._policy.schedule.due(self._ledger)
+
+    async def _brief(self, number: int, due: Due, observation: Observation) -> Refining:
         ledger, before = self._ledger, self._ledger.last_refining
-        first = max(ledger.steps - self._schedule.every + 1, 1)
         found = find_failures(
-            await self._clerk.history(first, ledger.steps), ledger.objectives, ledger.ground
+            await self._clerk.history(due.first, ledger.steps), ledger.objectives, ledger.ground
         )
         failures, earlier = remember(found, (*before.failures, *before.earlier) if before else (), number)
         harness = ledger.lineage.current
         return Refining(
             at=f"refine/{number}/brief",
             round=number,
-            first=first,
+            first=due.first,
             last=ledger.steps,
             base=ledger.lineage.number,
             observation=observation.model_copy(update={"frame": None}),
@@ -75,19 +82,21 @@ class Refinery:
                 Use(key, calls, ledger.errors[key]) for key, calls in ledger.uses.items() if harness.get(key)
             ),
             feedback=tuple(ledger.feedback[-20:]),
+            cause=due.cause,
+            proposer=due.proposer,
         )
 
     async def _refine(self, brief: Refining) -> list[Passed]:
         window = await self._clerk.history(brief.first, brief.last)
-        return await self._refiner.refine(brief, window, self._ledger.lineage.at(brief.base))
+        proposer = self._policy.proposers[brief.proposer]
+        return await proposer.refine(brief, window, self._ledger.lineage.at(brief.base))
 
     async def _land(self, brief: Refining) -> None:
         self._clerk.awaited = f"refine/{brief.round}"
         passes = await self._working.pop(brief.round)
+        ledger, (commit, problems) = self._ledger, await self._commit(brief, passes)
         self._clerk.awaited = None
-        problems = [f"The {each.name} pass failed: {each.error}" for each in passes if each.error]
-        ledger, commit = self._ledger, self._commit(brief, passes)
-        reviewed = self._schedule.review and bool(commit.edits)
+        reviewed = self._settings.review and bool(commit.edits)
         landed = Refined(
             at=f"refine/{brief.round}/landed",
             round=brief.round,
@@ -98,12 +107,25 @@ class Refinery:
         )
         await self._clerk.record(landed)
 
-    def _commit(self, brief: Refining, passes: list[Passed]) -> Commit:
-        reason = " ".join(each.summary for each in passes if each.edits and each.summary)
-        return Commit(
+    async def _commit(self, brief: Refining, passes: list[Passed]) -> tuple[Commit, list[str]]:
+        """What the revisers leave of the passes' edits, and what the Refiner should hear of the rest."""
+        lineage = self._ledger.lineage
+        written = net(lineage.at(brief.base), (edit for each in passes for edit in each.edits))
+        site = Site(f"refine/{brief.round}/revise", "refiner", self._ledger.steps, self._seed)
+        proposal = Proposal(site, lineage.current, written, brief)
+        edits, revisions = await revise(proposal, self._policy.revisers, self._clerk)
+        problems = [f"The {each.name} pass failed: {each.error}" for each in passes if each.error]
+        problems += (f"An edit was refused. {key}: {why}." for each in revisions for key, why in each.refused)
+        turns: list[Passed | Revised] = [*passes, *revisions]
+        keys = {edit.key for edit in edits}
+        reason = " ".join(
+            each.summary for each in turns if each.summary and any(edit.key in keys for edit in each.edits)
+        )
+        commit = Commit(
             base=brief.base,
-            edits=net(self._ledger.lineage.at(brief.base), (edit for each in passes for edit in each.edits)),
+            edits=edits,
             author="refiner",
             step=self._ledger.steps,
             reason=reason or f"Refinement {brief.round}, of steps {brief.first} to {brief.last}.",
         )
+        return commit, problems

@@ -1,0 +1,4 @@
+# @package _global_
+# Continual, with every edit checked. Each line is a switch of its own, for any condition.
+harness:
+  name: verified
