@@ -207,6 +207,10 @@ class Refining(_Event):
     uses: tuple[Use, ...]
     feedback: tuple[str, ...]
     """What went wrong with the last refinement."""
+    cause: str = ""
+    """Why it fell due, where that was not the count of steps."""
+    proposer: str = "passes"
+    """Who writes its edits."""
 
 
 class Passed(_Event):
@@ -217,6 +221,23 @@ class Passed(_Event):
     edits: tuple[Edit, ...] = ()
     summary: str = ""
     error: str | None = None
+
+
+class Refusal(NamedTuple):
+    key: Key
+    reason: str
+
+
+class Revised(_Event):
+    """Edits on their way to landing were looked over: some may be refused, and others added."""
+
+    kind: Literal["revised"] = "revised"
+    name: str
+    author: Role
+    """Of the edits that were looked over."""
+    edits: tuple[Edit, ...] = ()
+    refused: tuple[Refusal, ...] = ()
+    summary: str = ""
 
 
 class Refined(_Event):
@@ -288,6 +309,7 @@ Event = Annotated[
     | Stepped
     | Refining
     | Passed
+    | Revised
     | Refined
     | Edited
     | Shared

@@ -22,6 +22,7 @@ from ch_ray.runner.crew import Crew
 from ch_ray.runner.gate import Gate
 from ch_ray.runner.kept import opening
 from ch_ray.runner.limits import Clock
+from ch_ray.runner.policy import policy_for
 from ch_ray.runner.refinery import Refinery
 from ch_ray.runner.runner import Runner
 from ch_ray.runner.settings import RunSettings
@@ -63,7 +64,8 @@ async def assemble(
         )
         lent = stack.enter_context(crew.lend(clerk))
         refiner = await enter(crew.place("Refiner", Refiner, terms, settings.harness, lent))
-        refinery = Refinery(ledger, clerk, refiner, store, settings)
+        policy = policy_for(settings, ledger, clerk, rules, refiner)
+        refinery = Refinery(ledger, clerk, policy, store, settings)
         stack.push_async_callback(refinery.close)
 
     await book.folder.io(_start, book, settings, setup, state_hash, first)
