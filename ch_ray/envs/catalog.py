@@ -1,13 +1,16 @@
 """From settings to a game or task. An emulator is imported only when its game is opened."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from ch_ray.envs.files import NOTHING_KEPT, Kept
 from ch_ray.envs.progress import Progress
 from ch_ray.envs.protocol import Environment
 from ch_ray.envs.settings import EnvSettings
+from ch_ray.envs.tasks.adapter import adapt
 from ch_ray.envs.tasks.hanoi import Hanoi
+from ch_ray.envs.tasks.registry import SUITE
 from ch_ray.errors import UsageError
 from ch_ray.values import nearest
 
@@ -42,20 +45,28 @@ def _title(settings: EnvSettings, rom: bytes | None, kept: Kept) -> Opened:
     return Opened(*open_title(find_title(settings.game), settings, rom, kept))
 
 
-def _hanoi(settings: EnvSettings, rom: bytes | None, kept: Kept) -> Opened:
+def _refuse_game_settings(settings: EnvSettings) -> None:
     if settings.goal is not None:
         raise UsageError("goal= is for games: a task ends when it is solved.")
     if settings.rom or settings.state:
         raise UsageError("rom= and state= are for games: a task has neither.")
     if settings.symbols or settings.count_from:
         raise UsageError("symbols= and count_from= are for games: a task has neither.")
+
+
+def _hanoi(settings: EnvSettings, rom: bytes | None, kept: Kept) -> Opened:
     task = Hanoi(settings.seed)
+    return Opened(task, task)
+
+
+def _benchmark(settings: EnvSettings, rom: bytes | None, kept: Kept) -> Opened:
+    task = adapt(settings.played, partial(SUITE[settings.played].make, settings.seed))
     return Opened(task, task)
 
 
 GAMES: Mapping[str, Opener] = {"lantern": _lantern, "gameboy": _any_cartridge}
 """Any other is a `Title`."""
-TASKS: Mapping[str, Opener] = {"hanoi": _hanoi}
+TASKS: Mapping[str, Opener] = {"hanoi": _hanoi, **dict.fromkeys(SUITE, _benchmark)}
 
 
 def is_title(settings: EnvSettings) -> bool:
@@ -69,4 +80,5 @@ def open_environment(settings: EnvSettings, rom: bytes | None = None, kept: Kept
         return GAMES.get(settings.game, _title)(settings, rom, kept)
     if task not in TASKS:
         raise UsageError(f"task={task} is unknown.{nearest(task, TASKS)} The tasks are: {', '.join(TASKS)}.")
+    _refuse_game_settings(settings)
     return TASKS[task](settings, rom, kept)

@@ -14,9 +14,18 @@ class Spec(Value):
     guide: str
     """How the controls work and how to read an observation. Never a walkthrough."""
     actions: tuple[str, ...] = ()
-    """Every action, in upper case. Empty where an action is free text."""
+    """Every action, and a game's in upper case. Empty where they cannot be listed."""
+    pattern: str | None = None
+    """Or else a regular expression for a whole action. With neither, an action is any text."""
     budget: int | None = None
     """The number of actions after which the environment is over."""
+
+    @property
+    def action_schema(self) -> JsonObject:
+        """What JSON Schema can say of one action, beyond its being a string."""
+        if self.actions:
+            return {"enum": [*self.actions]}
+        return {} if self.pattern is None else {"pattern": f"^({self.pattern})$"}
 
 
 class Place(NamedTuple):

@@ -64,6 +64,12 @@ class Hanoi:
         home = zip(self.milestones, range(_DISKS, 0, -1), self._pegs["C"], strict=False)
         return [name for name, wanted, disk in home if disk == wanted]
 
+    def score(self) -> float:
+        return 100 * len(self.met()) / _DISKS
+
+    def is_over(self) -> bool:
+        return len(self.met()) == _DISKS
+
     def state_hash(self) -> str:
         return sha256(repr(self._pegs).encode()).hexdigest()
 
