@@ -109,7 +109,11 @@ class SkillApi:
         if not isinstance(action := _first(arguments, "action"), str | int):
             raise BadCallError("Call it as act(action='...').")
         self._take(str(action))
-        return {"success": True, **self._look(False).state}
+        state = self._look(False).state
+        verdict = (
+            {"success": False, "error": state["feedback"]} if state.get("refused") else {"success": True}
+        )
+        return {**verdict, **state}
 
     def _take(self, action: str) -> None:
         if self._act is None:

@@ -105,6 +105,8 @@ def _terse(name: str, rules: Rules) -> dict[str, Any]:
     fields = tool.get("fields", {})
     if name == play.PressButtons.name:
         fields = {"buttons": fields["buttons"] | {"items": {"type": "string", "enum": [*rules.spec.actions]}}}
+    if name == play.Act.name and rules.spec.action_schema:
+        fields = {"action": {"type": "string", **rules.spec.action_schema}}
     parameters: JsonObject = {"type": "object", "properties": fields, "required": [*fields]}
     examples: JsonObject = {"examples": [tool["example"]]} if "example" in tool else {}
     return {"description": tool["description"], "parameters": parameters | examples}

@@ -20,6 +20,10 @@ def place(status: Status) -> str:
     return status.location if status.x is None else f"{status.location} ({status.x},{status.y})"
 
 
+def score(status: Status) -> str:
+    return f"{status.score:g} of 100, {'completed' if status.completed else 'not completed'}"
+
+
 def rows(status: Status) -> dict[str, str]:
     tokens, hours = status.tokens, divmod(round(status.seconds) // 60, 60)
     latest = (
@@ -36,6 +40,7 @@ def rows(status: Status) -> dict[str, str]:
         "Milestones": f"{len(status.milestones)} of {status.milestones_total}{latest}"
         if status.milestones_total
         else "none",
+        **({} if status.score is None else {"Score": score(status)}),
         "Presses": f"{status.presses:,}",
         "Cost": f"${status.usd:.4f} for {status.model_calls:,} calls: "
         f"{tokens.input:,} tokens in ({tokens.cached:,} cached), {tokens.output:,} out",

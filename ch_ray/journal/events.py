@@ -62,6 +62,15 @@ class Milestone(Value):
     presses: int
 
 
+class Standing(Value):
+    """How a task stands. Like milestones, it is shown to no player."""
+
+    score: float
+    """From 0 to 100."""
+    completed: bool
+    over: bool
+
+
 class Failure(Value):
     """One of the paper's four failure signatures, as seen in a window."""
 
@@ -182,12 +191,14 @@ class Reached(_Event):
 
     kind: Literal["reached"] = "reached"
     milestones: tuple[Milestone, ...]
+    standing: Standing | None = None
 
 
 class Stepped(_Event):
     kind: Literal["stepped"] = "stepped"
     step: int
     milestones: tuple[Milestone, ...] = ()
+    standing: Standing | None = None
     seconds: float
     """Of play so far."""
 

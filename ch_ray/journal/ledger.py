@@ -51,6 +51,9 @@ class Ledger:
         self.place = Place("")
         self.ground = Ground()
         self.milestones: list[ev.Milestone] = []
+        self.standing: ev.Standing | None = None
+        self.last_played = 0
+        """The last step that took an input."""
 
         self.steps = 0
         self.flawed_in_a_row = 0
@@ -136,6 +139,7 @@ class Ledger:
             self.conversation.add(event, frame=self._frame)
         if isinstance(event, ev.Reached | ev.Stepped):
             self.milestones += [each for each in event.milestones if each not in self.milestones]
+            self.standing = event.standing
         if version := ev.version_in(event):
             self._publish(version)
         self._note(event)
@@ -209,6 +213,7 @@ class Ledger:
             self.inputs += map(sys.intern, played.inputs)
             self.state_hash, self.place = played.state_hash, (played.start, *played.places)[-1]
             self.ground.cover(played, self.steps + 1)
+            self.last_played = self.steps + 1 if played.inputs else self.last_played
         if outcome.objectives is not None:
             self.objectives = outcome.objectives
         if outcome.used:

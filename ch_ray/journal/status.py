@@ -28,6 +28,10 @@ class Status(Value):
     presses: int = 0
     milestones: tuple[Milestone, ...] = ()
     milestones_total: int = 0
+    score: float | None = None
+    """A task's, from 0 to 100, once a step has been played. A game has none."""
+    completed: bool | None = None
+    """What the task's checker says."""
     location: str = ""
     x: int | None = None
     y: int | None = None
@@ -61,6 +65,8 @@ def summarise(folder: Folder, ledger: "Ledger", state: State, reason: str) -> St
         presses=ledger.presses,
         milestones=tuple(ledger.milestones),
         milestones_total=len(ledger.starts[-1].milestones) if ledger.starts else 0,
+        score=ledger.standing.score if ledger.standing else None,
+        completed=ledger.standing.completed if ledger.standing else None,
         location=ledger.place.location,
         x=ledger.place.x,
         y=ledger.place.y,

@@ -52,9 +52,10 @@ class Sweep(Mapping[str, Run]):
     @cached_property
     def runs(self) -> pa.Table:
         """A row for each. One that has not begun has nulls, so that it stays out of an average."""
-        rows = []
+        rows, scored = [], any(run.score is not None for run in self.status.runs)
+        columns = _FIGURES | {"score", "completed"} if scored else _FIGURES
         for member, run in zip(self._members, self.status.runs, strict=True):
-            figures = {"milestones": len(run.milestones), **run.model_dump(include=_FIGURES)}
+            figures = {"milestones": len(run.milestones), **run.model_dump(include=columns)}
             known = figures if member.name in self._begun else dict.fromkeys(figures)
             state = run.state if member.name in self._begun or run.state == "failed" else "not begun"
             rows.append({**self._labels(member), "state": state, "reason": run.reason, **known})

@@ -74,6 +74,7 @@ class Rows:
         return {
             "state": ended.state if ended else "running",
             "reason": ended.reason if ended else "",
+            **(self.ledger.standing.model_dump(exclude={"over"}) if self.ledger.standing else {}),
             **{f"presses_to/{milestone.name}": milestone.presses for milestone in reached},
         }
 

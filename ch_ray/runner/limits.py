@@ -53,6 +53,8 @@ def played_out(ledger: Ledger, limits: Limits) -> str | None:
         return f"the goal, {start.milestones[-1]}, was reached"
     if start.spec.budget is not None and ledger.presses >= start.spec.budget:
         return f"the task's budget of {start.spec.budget} actions was spent"
+    if ledger.standing and ledger.standing.over:
+        return "the task ended without being completed"
     if limits.presses is not None and ledger.presses >= limits.presses:
         return f"limits.presses={limits.presses} was reached"
     return None
@@ -69,6 +71,9 @@ def finished(ledger: Ledger, limits: Limits, seconds: float) -> str | None:
             f"limits.stalled_steps={limits.stalled_steps} was reached: "
             f"no new milestone, cell or text since step {ledger.last_progress}"
         )
+    idle = ledger.steps - ledger.last_played if ledger.starts[-1].spec.kind == "task" else 0
+    if limits.idle_steps is not None and idle >= limits.idle_steps:
+        return f"limits.idle_steps={limits.idle_steps} was reached: no action since step {ledger.last_played}"
     return spent(ledger, limits, seconds)
 
 

@@ -3,14 +3,16 @@
 from collections.abc import Mapping
 
 from ch_ray.envs.catalog import Opened
+from ch_ray.envs.progress import Scored
 from ch_ray.envs.protocol import Place, Restorable, StaleSnapshotError
-from ch_ray.journal.events import Played
+from ch_ray.journal.events import Played, Standing
 from ch_ray.sandbox.protocol import Abort
 
 
 class Playthrough:
     def __init__(self, opened: Opened, limit: int | None = None) -> None:
         self.environment, self.progress, self.rom = opened
+        self._scored = self.progress if isinstance(self.progress, Scored) else None
         self.limit = limit
         self.presses = 0
         self.reached: dict[str, int] = {}
@@ -25,7 +27,14 @@ class Playthrough:
             return f"The run is at its limit of {self.limit:,} presses (limits.presses)."
         if budget is not None and self.presses >= budget:
             return f"The task's budget of {budget:,} actions is spent."
-        return None
+        return "The task is over." if self._scored and self._scored.is_over() else None
+
+    @property
+    def standing(self) -> Standing | None:
+        if (task := self._scored) is None:
+            return None
+        completed = any(name in self.reached for name in self.progress.milestones[-1:])
+        return Standing(score=task.score(), completed=completed, over=task.is_over())
 
     def advance(self, action: str) -> None:
         """Whatever the limits are: this is also how inputs are taken again."""

@@ -7,7 +7,7 @@ from ch_ray.agent.protocols import Site
 from ch_ray.envs.protocol import Observation
 from ch_ray.errors import RunError
 from ch_ray.harness.store import Store
-from ch_ray.journal.events import Milestone, Observed, Reached, Stepped
+from ch_ray.journal.events import Milestone, Observed, Reached, Standing, Stepped
 from ch_ray.runner.book import Book
 from ch_ray.runner.checkpoints import save_checkpoint
 from ch_ray.runner.handwork import land_handwork
@@ -62,13 +62,18 @@ class Runner:
             await self.player.step(site, observation)
         except FinishedError:
             _, milestones = await self._survey(number)
-            book.write(Reached(at=(site / "reached").at, milestones=milestones))
+            standing = await self._standing()
+            book.write(Reached(at=(site / "reached").at, milestones=milestones, standing=standing))
             raise
         observation, milestones = await self._survey(number)
+        at, standing = (site / "done").at, await self._standing()
         book.write(
-            Stepped(at=(site / "done").at, step=number, milestones=milestones, seconds=self.clock.seconds)
+            Stepped(at=at, step=number, milestones=milestones, standing=standing, seconds=self.clock.seconds)
         )
         return observation
+
+    async def _standing(self) -> Standing | None:
+        return await self.stage.standing() if self.settings.task else None
 
     async def _survey(self, step: int) -> tuple[Observation, tuple[Milestone, ...]]:
         observation, reached = await self.stage.survey()

@@ -31,6 +31,8 @@ class Limits(Value):
     """No call starts once this is spent."""
     stalled_steps: int | None = Field(None, ge=1)
     """In a row with no new milestone, cell or text."""
+    idle_steps: int | None = Field(100, ge=1)
+    """In a row with no action taken, in a task."""
 
 
 class OutageSettings(Value):

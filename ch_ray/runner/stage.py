@@ -14,7 +14,7 @@ from ch_ray.envs.catalog import open_environment
 from ch_ray.envs.files import NOTHING_KEPT, Kept
 from ch_ray.envs.games.game import Game
 from ch_ray.envs.protocol import IllegalActionError, Observation, Restorable, Spec
-from ch_ray.journal.events import Played
+from ch_ray.journal.events import Played, Standing
 from ch_ray.runner.playthrough import Playthrough, Take
 from ch_ray.runner.settings import RunSettings
 from ch_ray.sandbox.protocol import Abort, Script, Verdict
@@ -55,6 +55,9 @@ class Stage:
     async def survey(self) -> tuple[Observation, dict[str, int]]:
         """What the next step begins with, and the presses at which each milestone was reached."""
         return await self.look(True), dict(self._play.reached)
+
+    async def standing(self) -> Standing | None:
+        return await self._do(lambda: self._play.standing)
 
     async def is_over(self) -> bool:
         goal = self._play.progress.milestones[-1:]

@@ -36,8 +36,19 @@ class Act(Tool[Seat]):
     name: ClassVar[str] = "act"
     action: str
 
+    @classmethod
+    def parameters(cls, rules: Rules) -> JsonObject:
+        schema = super().parameters(rules)
+        cast("dict[str, JsonObject]", schema["properties"])["action"] |= rules.spec.action_schema
+        return schema
+
     async def run(self, desk: Seat, site: Site, rules: Rules) -> Outcome:
-        return await _take(desk, "Took", [self.action])
+        outcome = await _take(desk, "Took", [self.action])
+        # A reply may hold several actions, and the next observation has the feedback of the last alone.
+        state = (await desk.world.look(False)).state
+        feedback, refused = state.get("feedback", ""), bool(state.get("refused"))
+        text = f"Error: {feedback} It cost an action." if refused else f"{outcome.text} {feedback}".strip()
+        return outcome.model_copy(update={"text": text, "ok": not refused})
 
 
 async def _take(seat: Seat, verb: str, actions: Sequence[str]) -> Outcome:
