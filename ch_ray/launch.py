@@ -45,11 +45,20 @@ def check(settings: RunSettings, parent: Folder | None = None, *, need_key: bool
         check_model(model, need_key=need_key)
         if settings.limits.usd == 0 and is_paid(model, need_key=need_key):
             raise UsageError(f"limits.usd=0 allows no call to {model.name}, which is paid for. Raise it.")
+    if settings.player == "oracle":
+        require_oracle(settings, "player=oracle")
     # A run that has begun has its own copy of what it began from.
     begun = parent or begun_folder(settings)
     check_game(settings, begun, to_play=need_key)
     if not begun:
         begin(settings)
+
+
+def require_oracle(settings: RunSettings, who: str, otherwise: str = "") -> None:
+    if settings.played != "lantern":
+        raise UsageError(f"{who} needs Lantern: {settings.played} has no oracle.{otherwise}")
+    if "press_buttons" not in settings.agent.tools or settings.oracle_buttons > settings.agent.buttons:
+        raise UsageError(f"{who} needs press_buttons in agent.tools, and oracle_buttons <= agent.buttons.")
 
 
 def check_alone(settings: RunSettings) -> None:

@@ -127,11 +127,13 @@ class Agent(Host):
         self, settings: RunSettings, folder: Folder, posts: Mapping[Post, Any], commons: Commons | None
     ) -> Status:
         # Only this actor needs the Runner's imports.
+        from ch_ray.colearn.demonstrator import coaching_for
         from ch_ray.runner.session import play
 
         # A broken connection looks to the driver like a loss, while the run goes on here.
         if (run := str(folder)) not in self._playing:
-            self._playing[run] = asyncio.create_task(play(settings, folder, ActorCrew(self, posts, commons)))
+            crew = ActorCrew(self, posts, commons)
+            self._playing[run] = asyncio.create_task(play(settings, folder, crew, coaching_for(settings)))
             self._playing[run].add_done_callback(lambda _: self._playing.pop(run))
         return await asyncio.shield(self._playing[run])
 

@@ -4,6 +4,7 @@ import asyncio
 import threading
 from concurrent.futures import Future
 
+from ch_ray.colearn.demonstrator import coaching_for
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.status import Status
 from ch_ray.runner.crew import Charter, Commons, InlineCrew, widen_loop
@@ -22,7 +23,7 @@ class InlineCluster:
         self._thread.start()
 
     def play(self, settings: RunSettings, folder: Folder) -> Status:
-        playing = play(settings, folder, self._crew)
+        playing = play(settings, folder, self._crew, coaching_for(settings))
         return asyncio.run_coroutine_threadsafe(playing, self._loop.result()).result()
 
     def waiting(self, folder: Folder) -> str | None:

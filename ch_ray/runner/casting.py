@@ -6,11 +6,12 @@ from contextlib import AsyncExitStack
 from ch_ray.journal.events import Role
 from ch_ray.journal.folder import Folder
 from ch_ray.models.catalog import open_model
-from ch_ray.models.protocol import Model, Reply, Request
+from ch_ray.models.protocol import Adapter, Model, Reply, Request
 from ch_ray.models.settings import ModelSettings
 from ch_ray.runner.crew import Crew, InlineCrew
 from ch_ray.runner.relay import RelayModel
 from ch_ray.runner.settings import RunSettings
+from ch_ray.runner.weights import WithAdapter
 from ch_ray.tenancy import Tenancy
 
 _WEIGHTS = Tenancy(open_model)
@@ -31,10 +32,16 @@ class SharedWeights:
             await last.close()
 
 
+async def cast_model(settings: ModelSettings, crew: Crew, stack: AsyncExitStack) -> Model:
+    # Weights get an actor. A client of a server only waits, so it stays beside the Runner.
+    host, build = (crew, SharedWeights) if settings.provider == "local" else (InlineCrew(), open_model)
+    return await stack.enter_async_context(host.place("Model", build, settings))
+
+
 async def cast_models(
-    settings: RunSettings, folder: Folder, crew: Crew, stack: AsyncExitStack
+    settings: RunSettings, folder: Folder, crew: Crew, stack: AsyncExitStack, adapter: Adapter | None = None
 ) -> dict[Role, Model]:
-    """Roles with the same settings share one model."""
+    """Roles with the same settings share one model. `adapter` is for those that the agent's model plays."""
     models: dict[Role, Model] = {}
     opened: dict[ModelSettings, Model] = {}
     for role, each in settings.roles.items():
@@ -43,9 +50,7 @@ async def cast_models(
                 InlineCrew().place("Model", RelayModel, folder, role, each.name)
             )
         elif each not in opened:
-            # Weights get an actor. A client of a server only waits, so it stays beside the Runner.
-            local = each.provider == "local"
-            host, build = (crew, SharedWeights) if local else (InlineCrew(), open_model)
-            opened[each] = await stack.enter_async_context(host.place("Model", build, each))
+            model = await cast_model(each, crew, stack)
+            opened[each] = WithAdapter(model, adapter) if adapter and each == settings.model else model
         models[role] = opened[each]
     return models

@@ -12,6 +12,7 @@ from ch_ray.journal.status import Status
 from ch_ray.runner.assembly import assemble
 from ch_ray.runner.book import Book, open_book
 from ch_ray.runner.clerk import RunClerk
+from ch_ray.runner.coaching import UNCOACHED, Coaching
 from ch_ray.runner.crew import Crew, LostError
 from ch_ray.runner.handwork import land_without_actors
 from ch_ray.runner.limits import Clock, FinishedError, OverBudgetError
@@ -26,12 +27,12 @@ _GRACE = 2.0
 _Ending = tuple[State, str]
 
 
-async def play(settings: RunSettings, folder: Folder, crew: Crew) -> Status:
+async def play(settings: RunSettings, folder: Folder, crew: Crew, coaching: Coaching = UNCOACHED) -> Status:
     """Start or continue a run. Raises what made it fail, and `LostError` if it should be resumed at once."""
     stack = ExitStack()
-    opening = asyncio.ensure_future(folder.slow_io(stack.enter_context, open_book(folder)))
+    opening = asyncio.ensure_future(folder.slow_io(stack.enter_context, open_book(folder, coaching.reader)))
     try:
-        return await _Session(settings, await asyncio.shield(opening), crew).run()
+        return await _Session(settings, await asyncio.shield(opening), crew, coaching).run()
     finally:
         # Cancelled or not, the thread goes on to take the lock, and a lease would be renewed for ever.
         await asyncio.wait([opening])
@@ -39,10 +40,11 @@ async def play(settings: RunSettings, folder: Folder, crew: Crew) -> Status:
 
 
 class _Session:
-    def __init__(self, settings: RunSettings, book: Book, crew: Crew) -> None:
+    def __init__(self, settings: RunSettings, book: Book, crew: Crew, coaching: Coaching) -> None:
         self._settings = settings
         self._book = book
         self._crew = crew
+        self._coaching = coaching
         self._clerk: RunClerk | None = None
         self._clock: Clock | None = None
 
@@ -76,7 +78,7 @@ class _Session:
 
     async def _play(self) -> _Ending:
         async with AsyncExitStack() as stack:
-            runner, clerk = await assemble(self._settings, self._book, self._crew, stack)
+            runner, clerk = await assemble(self._settings, self._book, self._crew, stack, self._coaching)
             self._clerk, self._clock, grace = clerk, runner.clock, None
             try:
                 return "finished", await runner.play()
@@ -94,7 +96,7 @@ class _Session:
         folder = book.folder
         steps_every = max(_STEPS_EVERY, _STEPS_EVERY_PACES * folder.pace)
         while not playing.done():
-            if reason := await folder.io(stop_reason, folder):
+            if reason := self._coaching.halt() or await folder.io(stop_reason, folder):
                 return reason
             if book.ledger.starts and book.due("status"):
                 await book.show_playing(self._activity)
