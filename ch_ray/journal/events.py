@@ -292,6 +292,17 @@ class Shared(_Event):
     version: Version
 
 
+class Adapted(_Event):
+    """New weights went live after that step."""
+
+    kind: Literal["adapted"] = "adapted"
+    step: int
+    version: int
+    """0 is the warm-up's, and N what iteration N trained."""
+    name: str
+    address: str
+
+
 class Checkpointed(_Event):
     """A snapshot of the game was stored. It only saves time: the inputs are the record."""
 
@@ -324,6 +335,7 @@ Event = Annotated[
     | Refined
     | Edited
     | Shared
+    | Adapted
     | Checkpointed
     | Ended,
     Field(discriminator="kind"),

@@ -60,6 +60,7 @@ class Ledger:
         self.recent: deque[Step] = deque(maxlen=RECENT_STEPS)
         self.conversation = Conversation()
         self.objectives: tuple[ev.Objective, ...] = ()
+        self.adapted: ev.Adapted | None = None
 
         self.lineage = Lineage()
         self.latest_edit = ""
@@ -170,6 +171,8 @@ class Ledger:
                 self._follow_edits(event)
             case ev.Shared():
                 self._person_committed |= event.version.author == "person"
+            case ev.Adapted():
+                self.adapted = event
             case ev.Checkpointed():
                 self.checkpoint = event
             case ev.Ended():
@@ -200,7 +203,7 @@ class Ledger:
         self.origin, self.seconds, self.flawed_in_a_row = origin, 0.0, 0
         self.spending.clear()
         if origin.new_model:
-            self.conversation = Conversation()
+            self.conversation, self.adapted = Conversation(), None
             for role in ("agent", "subagent"):
                 self.models.pop(role, None)
         if origin.new_refiner:

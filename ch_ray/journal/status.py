@@ -36,6 +36,8 @@ class Status(Value):
     x: int | None = None
     y: int | None = None
     harness_version: int = 0
+    adapter_version: int | None = None
+    """Of the weights that co-learning has put in force."""
     latest_edit: str = ""
     refinements: int = 0
     proposals: int = 0
@@ -71,6 +73,7 @@ def summarise(folder: Folder, ledger: "Ledger", state: State, reason: str) -> St
         x=ledger.place.x,
         y=ledger.place.y,
         harness_version=max(ledger.lineage.number, 0),
+        adapter_version=ledger.adapted.version if ledger.adapted else None,
         latest_edit=ledger.latest_edit,
         refinements=ledger.refinements,
         proposals=len(ledger.proposals),

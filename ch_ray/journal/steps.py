@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from ch_ray.envs.protocol import Landmark, Place
-from ch_ray.journal.events import Called, Event, Observed, Replied, Stepped, version_in
+from ch_ray.journal.events import Adapted, Called, Event, Observed, Replied, Started, Stepped, version_in
 from ch_ray.models.protocol import Flaw, Usage
 
 
@@ -28,6 +28,8 @@ class Step:
     usd: float = 0.0
     milestones: tuple[str, ...] = ()
     seconds: float = 0.0
+    adapter_version: int | None = None
+    """Of the weights that co-learning had in force."""
 
     @property
     def own_calls(self) -> list[Called]:
@@ -48,6 +50,7 @@ class StepFold:
         self.open: Step | None = None
         self.presses = 0
         self._version = 0
+        self.adapter_version: int | None = None
 
     def add(self, event: Event) -> Step | None:
         """Returns the step that this event completes."""
@@ -64,7 +67,12 @@ class StepFold:
                     event.landmarks,
                     self._version,
                     self.presses,
+                    adapter_version=self.adapter_version,
                 )
+            case Adapted():
+                self.adapter_version = event.version
+            case Started(origin=origin) if origin and origin.new_model:
+                self.adapter_version = None
             case Replied(reply=reply) if step and event.role != "refiner":
                 step.usage, step.usd = step.usage + reply.usage, step.usd + reply.usd
                 if event.role == "agent":

@@ -32,6 +32,7 @@ SCHEMA = pa.schema(
         "output_tokens": pa.int64(),
         "usd": pa.float64(),
         "seconds": pa.float64(),
+        "adapter_version": pa.int64(),
     },
     metadata={"ch_ray.format": "1"},
 )
@@ -68,8 +69,10 @@ class StepTable:
         return f"steps/part-{self._part:06}.parquet"
 
     def _stored_rows(self) -> int:
+        """None count in a file from before a column was added, so that all the files have one schema."""
         try:
-            return int(pq.read_metadata(pa.BufferReader(self._folder.get(self._name) or b"")).num_rows)
+            stored = pq.read_metadata(pa.BufferReader(self._folder.get(self._name) or b""))
+            return int(stored.num_rows) if stored.num_columns == len(SCHEMA) else 0
         except (pa.ArrowInvalid, OSError):
             return 0
 
@@ -98,6 +101,7 @@ def row_of(step: Step) -> dict[str, object]:
         "output_tokens": step.usage.output,
         "usd": step.usd,
         "seconds": step.seconds,
+        "adapter_version": step.adapter_version,
     }
 
 

@@ -17,6 +17,7 @@ from ch_ray.runner.book import Book
 from ch_ray.runner.casting import cast_models
 from ch_ray.runner.checkpoints import restore_game
 from ch_ray.runner.clerk import RunClerk
+from ch_ray.runner.coaching import UNCOACHED, Coaching, Player
 from ch_ray.runner.continuity import ROM, code_version
 from ch_ray.runner.crew import Crew
 from ch_ray.runner.gate import Gate
@@ -29,15 +30,18 @@ from ch_ray.runner.settings import RunSettings
 from ch_ray.runner.sharing import Share
 from ch_ray.runner.stage import Setup, Stage
 from ch_ray.runner.visitor import Visitor
+from ch_ray.runner.weights import go_live, weights_in_force
 from ch_ray.sandbox.protocol import Script, Verdict
 
 
 async def assemble(
-    settings: RunSettings, book: Book, crew: Crew, stack: AsyncExitStack
+    settings: RunSettings, book: Book, crew: Crew, stack: AsyncExitStack, coaching: Coaching = UNCOACHED
 ) -> tuple[Runner, RunClerk]:
     """All that needs closing goes on the stack. Nothing is journalled until every part is ready."""
     ledger, enter = book.ledger, stack.enter_async_context
     first = None if ledger.starts else await asyncio.to_thread(begin, settings)
+    if first and coaching.harness:
+        first = first._replace(version=coaching.harness)
     versions = [first.version] if first else ledger.lineage.versions
     start = await book.folder.slow_io(opening, book.folder, ledger, settings)
     stage = await enter(crew.place("Emulator", Stage, start.settings, start.rom, start.kept))
@@ -47,7 +51,8 @@ async def assemble(
     store: Store = share or await enter(
         crew.place("HarnessStore", HarnessStore, list(versions), settings.harness)
     )
-    models = await cast_models(settings, book.folder, crew, stack)
+    weights = coaching.weights or await weights_in_force(book, stack)
+    models = await cast_models(settings, book.folder, crew, stack, weights.adapter if weights else None)
     setup, state_hash = await stage.setup(), await restore_game(book, stage)
 
     rules, clock = settings.rules(setup.spec), Clock(ledger.seconds)
@@ -68,10 +73,14 @@ async def assemble(
         refinery = Refinery(ledger, clerk, policy, store, settings)
         stack.push_async_callback(refinery.close)
 
+    player: Player = await coaching.player(agent, start, stack) if coaching.player else agent
     await book.folder.io(_start, book, settings, setup, state_hash, first)
+    if weights:
+        go_live(book, weights)
     clock.forgive(clock.seconds - ledger.seconds)
-    player = agent if settings.player == "model" else await book.folder.io(Visitor, agent, book)
-    return Runner(settings, book, clock, stage, store, player, refinery, share), clerk
+    if settings.player in ("person", "mcp"):
+        player = await book.folder.io(Visitor, agent, book)
+    return Runner(settings, book, clock, stage, store, player, refinery, share, coaching), clerk
 
 
 def _start(book: Book, settings: RunSettings, setup: Setup, state_hash: str, first: Beginning | None) -> None:

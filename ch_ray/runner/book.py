@@ -10,7 +10,7 @@ from itertools import islice
 from ch_ray.journal.events import Ended, Event, State
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.index import Index
-from ch_ray.journal.ledger import Ledger
+from ch_ray.journal.ledger import Ledger, Reader
 from ch_ray.journal.remote import RemoteFolder
 from ch_ray.journal.segments import Seal, Writer, read_events
 from ch_ray.journal.status import Status, summarise
@@ -27,22 +27,23 @@ _PACES = 5
 
 
 @contextmanager
-def open_book(folder: Folder) -> Iterator["Book"]:
+def open_book(folder: Folder, reader: Reader | None = None) -> Iterator["Book"]:
     with folder.lock("writer", wait=_REMOTE_LOCK_SECONDS if folder.remote else _LOCK_SECONDS):
-        yield Book(folder)
+        yield Book(folder, reader)
 
 
 class Book:
     """`write` and the async methods never wait for an object store on the event loop. The others may."""
 
-    def __init__(self, folder: Folder) -> None:
+    def __init__(self, folder: Folder, reader: Reader | None = None) -> None:
         self.folder = folder
+        self._reader = reader
         self.ledger = Ledger()
         self._table = StepTable(folder)
         self._index = Index(folder)
         ends: dict[int, int] = {}
         for event in read_events(folder, ends):
-            self._file(event, self.ledger.apply(event))
+            self._file(event, self._apply(event))
         self._table.drop_later_files()
         self._index.drop_later_files()
         self._writer = (
@@ -61,7 +62,7 @@ class Book:
 
     def write(self, event: Event) -> None:
         self._writer.append(event)
-        step = self.ledger.apply(event)
+        step = self._apply(event)
         if self.folder.remote:
             self._unfiled.append((event, step))
         else:
@@ -114,6 +115,12 @@ class Book:
         self._writer.sync()
         self.flush_steps()
         return self.show(state, reason)
+
+    def _apply(self, event: Event) -> Step | None:
+        step = self.ledger.apply(event)
+        if self._reader:
+            self._reader(event, self.ledger)
+        return step
 
     def _file(self, event: Event, step: Step | None) -> None:
         self._index.add(event)

@@ -1,7 +1,6 @@
 """The loop of Continual Harness."""
 
 from dataclasses import dataclass
-from typing import Protocol
 
 from ch_ray.agent.protocols import Site
 from ch_ray.envs.protocol import Observation
@@ -10,17 +9,13 @@ from ch_ray.harness.store import Store
 from ch_ray.journal.events import Milestone, Observed, Reached, Standing, Stepped
 from ch_ray.runner.book import Book
 from ch_ray.runner.checkpoints import save_checkpoint
+from ch_ray.runner.coaching import UNCOACHED, Coaching, Player
 from ch_ray.runner.handwork import land_handwork
 from ch_ray.runner.limits import Clock, FinishedError, finished
 from ch_ray.runner.refinery import Refinery
 from ch_ray.runner.settings import RunSettings
 from ch_ray.runner.sharing import Share
 from ch_ray.runner.stage import Stage
-
-
-class Player(Protocol):
-    async def step(self, site: Site, observation: Observation) -> None:
-        """Take one turn, passing over any part of it that is in the journal already."""
 
 
 @dataclass
@@ -33,12 +28,15 @@ class Runner:
     player: Player
     refinery: Refinery | None
     share: Share | None = None
+    coaching: Coaching = UNCOACHED
 
     async def play(self) -> str:
         """Act, and let the Refiner edit the harness in between. The game is never reset."""
         ledger = self.book.ledger
         observation, _ = await self.stage.survey()
         while True:
+            if not ledger.mid_step:
+                self.coaching.between(ledger, observation)
             if self.share and not ledger.mid_step:
                 await self.share.catch_up()
             await land_handwork(self.book, self.store)

@@ -119,7 +119,7 @@ def _points(cells: list[dict[str, str]], sweep: SweepSettings) -> Iterator[Point
         if heirs and cell.get("harness", "continual") not in heirs:
             cell.pop("bootstrap", None)
         settings = read_settings([f"{key}={value}" for key, value in cell.items()])
-        if settings.player != "model":
+        if settings.player in ("person", "mcp"):
             raise UsageError(f"player={settings.player} cannot play a sweep: its runs are played by models.")
         if settings.harness.start or settings.bootstrap:
             yield Point(cell, settings)
