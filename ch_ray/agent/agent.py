@@ -7,11 +7,12 @@ from hashlib import sha256
 from itertools import count
 
 from ch_ray.agent.context import RECAP_WIDTH, Context
+from ch_ray.agent.modules.counsel import Counsel
+from ch_ray.agent.opening import open_with
 from ch_ray.agent.protocols import Clerk, Site, World, once
 from ch_ray.agent.recap import recount
 from ch_ray.agent.skill_api import RELAYED
 from ch_ray.agent.subagent import Errand
-from ch_ray.agent.templates import render
 from ch_ray.agent.toolbox import Toolbox
 from ch_ray.agent.tools.base import BadCallError, Rules
 from ch_ray.agent.tools.lookup import find
@@ -21,7 +22,7 @@ from ch_ray.harness.entries import PLURALS, Kind, Skill, Subagent
 from ch_ray.harness.lineage import net
 from ch_ray.harness.search import Index
 from ch_ray.harness.value import Harness
-from ch_ray.journal.events import Opening, Outcome, Played, Prompted
+from ch_ray.journal.events import Outcome, Played, Prompted
 from ch_ray.journal.ledger import Ledger
 from ch_ray.models.protocol import Call
 from ch_ray.models.settings import ModelSettings
@@ -49,7 +50,14 @@ class Agent:
         self._terse = model.terse
         self._indexes = {kind: Index(kind) for kind in PLURALS}
         self._context = Context(self, rules.settings, model)
-        self.toolbox = Toolbox(self, rules.offered, rules, terse=model.terse)
+        self.counsel = Counsel(ledger, world, rules)
+        self._plain = Toolbox(self, rules.offered, rules, terse=model.terse)
+        names = (*rules.offered, *["call_module"] * (rules.settings.modules == "call"))
+        self._counselled = Toolbox(self, names, rules, terse=model.terse, counsel=self.counsel)
+
+    @property
+    def toolbox(self) -> Toolbox["Agent"]:
+        return self._counselled if self.harness.modules else self._plain
 
     async def step(self, site: Site, observation: Observation) -> None:
         await self.prompt(site, observation, recap=True)
@@ -59,31 +67,22 @@ class Agent:
         """Append the step's message to the conversation."""
 
         async def make(at: str) -> Prompted:
+            said = await self.counsel.before(observation)
+            opening = open_with(self.harness, self._rules, self.toolbox.specs, terse=self._terse)
+            if self._rules.settings.stateless:
+                return self._context.alone(at, opening, observation, said)
             return self._context.prompt(
                 at,
                 "agent",
                 self.ledger.conversation,
-                self._opening(),
+                opening,
                 observation,
                 heading=f"Step {site.step}",
                 recap=self._recap if recap else str,
+                said=said,
             )
 
         return await once(self.clerk, (site / "prompt").at, make)
-
-    def _opening(self) -> Opening:
-        rules = self._rules
-        system = render(
-            __package__,
-            "system",
-            terse=self._terse,
-            spec=rules.spec,
-            tools=rules.offered,
-            limits=rules.limits,
-            frozen=rules.frozen,
-            prompt=self.harness.prompt,
-        )
-        return Opening(system=system, tools=self.toolbox.specs)
 
     def _recap(self) -> str:
         steps, wanted = list(self.ledger.recent), 0 if self._terse else self._rules.settings.recap

@@ -3,15 +3,19 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
+from typing import Generic, Protocol, TypeVar
 
-from ch_ray.agent.seat import Seat
 from ch_ray.agent.settings import AgentSettings
 from ch_ray.agent.templates import render
 from ch_ray.envs.protocol import Observation
 from ch_ray.harness.edits import Edit
-from ch_ray.harness.entries import PLURALS, Keyed, Kind
+from ch_ray.harness.entries import Keyed, Kind
+from ch_ray.harness.search import Index
+from ch_ray.harness.value import Harness
 from ch_ray.journal.conversation import Conversation
 from ch_ray.journal.events import Opening, Prompted, Role
+from ch_ray.journal.ledger import Ledger
+from ch_ray.journal.said import Said
 from ch_ray.models.protocol import Result, User
 from ch_ray.models.settings import ModelSettings
 
@@ -19,10 +23,26 @@ RECAP_WIDTH = 140
 _TERSE_SHOWN = 2
 
 
+class Source(Protocol):
+    """What a message is written from."""
+
+    @property
+    def ledger(self) -> Ledger: ...
+
+    @property
+    def harness(self) -> Harness: ...
+
+    def index(self, kind: Kind) -> Index: ...
+
+
+S_co = TypeVar("S_co", bound=Source, covariant=True)
+
+
 def _usable(opening: Opening) -> list[Kind]:
     offered = {tool.name for tool in opening.tools}
     needs = {"subagent": "execute_custom_subagent", "skill": "run_skill"}
-    return [kind for kind in PLURALS if kind not in needs or needs[kind] in offered]
+    kinds: tuple[Kind, ...] = ("subagent", "skill", "memory")
+    return [kind for kind in kinds if kind not in needs or needs[kind] in offered]
 
 
 def _unread(conversation: Conversation) -> list[Result]:
@@ -34,8 +54,8 @@ def _unread(conversation: Conversation) -> list[Result]:
 
 
 @dataclass(frozen=True)
-class Context:
-    seat: Seat
+class Context(Generic[S_co]):
+    seat: S_co
     settings: AgentSettings
     model: ModelSettings
 
@@ -50,6 +70,7 @@ class Context:
         heading: str,
         recap: Callable[[], str],
         directive: str = "",
+        said: tuple[Said, ...] = (),
     ) -> Prompted:
         """The next message. It starts a new conversation if the old is full, or its prompt was rewritten."""
         ledger, terse = self.seat.ledger, self.model.terse
@@ -61,6 +82,7 @@ class Context:
         shown += [edit.key.id for edit in edits[: self._count] if edit.key.kind == "memory"]
         seen = {*shown, *(() if fresh else conversation.shown)}
         recalled = [memory for memory in self._relevant(query) if memory.id not in seen]
+        view, notes = self._view(said)
         text = render(
             __package__,
             "turn",
@@ -79,7 +101,8 @@ class Context:
             objectives=ledger.objectives,
             last=conversation.last,
             heading=heading,
-            observation=observation.brief if terse else observation.text,
+            observation=view or (observation.brief if terse else observation.text),
+            said=notes,
         )
         image = observation.frame if self.model.vision else None
         framed = role == "agent" and image is not None
@@ -91,7 +114,42 @@ class Context:
             framed=framed,
             harness_version=ledger.lineage.number,
             shown=(*shown, *(memory.id for memory in recalled)),
+            said=said,
         )
+
+    def alone(self, at: str, opening: Opening, observation: Observation, said: tuple[Said, ...]) -> Prompted:
+        """A stateless agent's message. A module that replaces the observation sees to all else in it too."""
+        ledger, terse = self.seat.ledger, self.model.terse
+        view, notes = self._view(said)
+        recalled = [] if view else self._relevant(self._query(observation, ""))
+        # It never sees a call's result, and would make a withheld call again.
+        calls = ledger.recent[-1].own_calls if ledger.recent else []
+        refusals = [each for called in calls for each in called.outcome.said if each.withheld or each.error]
+        text = render(
+            __package__,
+            "alone",
+            terse=terse,
+            recalled=recalled,
+            objectives=() if view else ledger.objectives,
+            observation=view or (observation.brief if terse else observation.text),
+            said=notes + refusals,
+        )
+        return Prompted(
+            at=at,
+            role="agent",
+            opening=opening,
+            message=User(text=text),
+            framed=self.model.vision and observation.frame is not None,
+            harness_version=ledger.lineage.number,
+            shown=tuple(memory.id for memory in recalled),
+            said=said,
+        )
+
+    def _view(self, said: Sequence[Said]) -> tuple[str, list[Said]]:
+        """The text that replaces the observation, if any does, and what else the modules said."""
+        modules = self.seat.harness.modules
+        views = [each for each in said if each.text and modules[each.module].replaces_observation]
+        return views[-1].text if views else "", [each for each in said if each not in views]
 
     @property
     def _count(self) -> int:

@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from ch_ray.agent.modules.counsel import Counsel
 from ch_ray.agent.protocols import Desk, Site, World
 from ch_ray.harness.entries import Subagent
 from ch_ray.journal.events import Outcome, Played
@@ -15,6 +16,9 @@ class Seat(Desk, Protocol):
 
     @property
     def ledger(self) -> Ledger: ...
+
+    @property
+    def counsel(self) -> Counsel: ...
 
     async def run_skill(self, script: Script, site: Site) -> tuple[Verdict, Played]: ...
 

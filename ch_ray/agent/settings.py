@@ -1,8 +1,8 @@
 """What the agent is offered, and the limits of one step."""
 
-from typing import Literal, get_args
+from typing import Literal, Self, get_args
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from ch_ray.values import Value
 
@@ -42,6 +42,24 @@ class AgentSettings(Value):
     """How many past steps a new conversation recounts."""
     flawed_replies: int = Field(10, ge=1)
     """This many empty, blocked or broken replies in a row stop the run."""
+    modules: Literal["pipeline", "call", "ignore"] = "pipeline"
+    """The harness's modules run around every step, or when the model calls one, or never."""
+    module_calls: int = Field(2, ge=1)
+    """With `agent.modules=call`, how many the model may make before each action."""
+    withholds: int = Field(2, ge=0)
+    """How many calls modules may refuse before each action. The next goes through."""
+    carry_kb: int = Field(256, ge=1, le=2048)
+    """The size of one memory module's state."""
+    stateless: bool = False
+    """Every step is a new conversation with one message, so that equal situations give equal requests."""
+
+    @model_validator(mode="after")
+    def _reads_what_it_calls(self) -> Self:
+        if self.stateless and self.modules == "call":
+            raise ValueError(
+                "a stateless agent would never see a module's answer; use agent.modules=pipeline"
+            )
+        return self
 
     @property
     def runs_code(self) -> bool:

@@ -6,6 +6,7 @@ from functools import partial
 from ch_ray.agent.context import RECAP_WIDTH, Context
 from ch_ray.agent.protocols import Site, once
 from ch_ray.agent.recap import call_text
+from ch_ray.agent.seat import Seat
 from ch_ray.agent.templates import render
 from ch_ray.agent.toolbox import Toolbox
 from ch_ray.agent.tools.base import Rules
@@ -19,7 +20,7 @@ _FLAWS = 3
 
 
 class Errand:
-    def __init__(self, subagent: Subagent, directive: str, context: Context, rules: Rules) -> None:
+    def __init__(self, subagent: Subagent, directive: str, context: Context[Seat], rules: Rules) -> None:
         self._subagent = subagent
         self._directive = directive or subagent.directive
         self._context = context

@@ -9,10 +9,13 @@ import yaml
 from pydantic import ValidationError
 from pydantic_core import from_json
 
+from ch_ray.agent.modules.counsel import Counsel
 from ch_ray.agent.protocols import Desk, Site, once
-from ch_ray.agent.tools import delegation, entries, history, objectives, play, scripts
+from ch_ray.agent.templates import render
+from ch_ray.agent.tools import consulting, delegation, entries, history, objectives, play, scripts
 from ch_ray.agent.tools.base import BadCallError, Rules, Tool
 from ch_ray.journal.events import Called, Outcome, Replied
+from ch_ray.journal.said import Said
 from ch_ray.models.protocol import Call, Request, ToolSpec
 from ch_ray.values import JsonObject, explain, nearest, shorten
 
@@ -25,6 +28,7 @@ _ALL: tuple[type[Tool[Any]], ...] = (
     play.GetMapData,
     scripts.RunSkill,
     scripts.RunCode,
+    consulting.CallModule,
     delegation.ExecuteCustomSubagent,
     entries.ProcessSkill,
     entries.ProcessMemory,
@@ -38,7 +42,11 @@ TOOLS = {tool.name: tool for tool in _ALL}
 
 
 class Toolbox(Generic[D]):
-    def __init__(self, desk: D, names: Iterable[str], rules: Rules, *, terse: bool) -> None:
+    def __init__(
+        self, desk: D, names: Iterable[str], rules: Rules, *, terse: bool, counsel: Counsel | None = None
+    ) -> None:
+        """With `counsel`, modules see each call first, and may withhold it."""
+        self._counsel = counsel
         self._desk = desk
         self._tools: dict[str, type[Tool[D]]] = {name: TOOLS[name] for name in names}
         self._rules = rules
@@ -46,7 +54,7 @@ class Toolbox(Generic[D]):
 
     @cached_property
     def specs(self) -> tuple[ToolSpec, ...]:
-        return tuple(map(self._declare, self._tools.values()))
+        return declare(self._tools, self._rules, terse=self._terse)
 
     async def turn(self, request: Request, site: Site) -> tuple[Replied, list[Called]]:
         """One reply, and its calls in order."""
@@ -56,10 +64,7 @@ class Toolbox(Generic[D]):
 
     async def call(self, call: Call, site: Site) -> Called:
         async def make(at: str) -> Called:
-            try:
-                outcome = await self._read(call).run(self._desk, site, self._rules)
-            except BadCallError as error:
-                outcome = Outcome(text=f"Error: {error}", ok=False)
+            outcome = await self._answer(call, site)
             # A skill reads its answers as data, and gets them whole.
             seen = outcome if site.role == "skill" else _cut(outcome, self._rules.settings.result_kb)
             return Called(at=at, role=site.role, call=call, outcome=seen)
@@ -67,6 +72,24 @@ class Toolbox(Generic[D]):
         called = await once(self._desk.clerk, site.at, make)
         self._desk.take(called.outcome)
         return called
+
+    async def _answer(self, call: Call, site: Site) -> Outcome:
+        said: tuple[Said, ...] = ()
+        try:
+            tool = self._read(call)
+            if self._counsel:
+                arguments = tool.model_dump(mode="json", exclude_defaults=True)
+                said = await self._counsel.screen(tool.name, arguments, tool.actions(self._rules))
+            withheld = any(each.withheld for each in said)
+            outcome = (
+                Outcome(text="", ok=False) if withheld else await tool.run(self._desk, site, self._rules)
+            )
+        except BadCallError as error:
+            outcome = Outcome(text=f"Error: {error}", ok=False)
+        if not said:
+            return outcome
+        text = f"{outcome.text}\n{render(__package__, 'said', terse=self._terse, said=said)}".strip()
+        return outcome.model_copy(update={"text": text, "said": said + outcome.said})
 
     def _read(self, call: Call) -> Tool[D]:
         if (tool := self._tools.get(call.name)) is None:
@@ -87,11 +110,15 @@ class Toolbox(Generic[D]):
         except ValidationError as error:
             raise BadCallError(f"{explain(error)}. {takes}") from None
 
-    def _declare(self, tool: type[Tool[D]]) -> ToolSpec:
-        if self._terse:
-            return ToolSpec(name=tool.name, **_terse(tool.name, self._rules))
-        description = " ".join(_declarations("tools.yaml")[tool.name].split())
-        return ToolSpec(name=tool.name, description=description, parameters=tool.parameters(self._rules))
+
+def declare(names: Iterable[str], rules: Rules, *, terse: bool) -> tuple[ToolSpec, ...]:
+    def spec(name: str) -> ToolSpec:
+        if terse:
+            return ToolSpec(name=name, **_terse(name, rules))
+        description = " ".join(_declarations("tools.yaml")[name].split())
+        return ToolSpec(name=name, description=description, parameters=TOOLS[name].parameters(rules))
+
+    return tuple(map(spec, names))
 
 
 @cache

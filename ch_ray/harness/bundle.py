@@ -12,7 +12,7 @@ from pydantic import ConfigDict, ValidationError
 from ch_ray.errors import UsageError
 from ch_ray.harness import authors
 from ch_ray.harness.edits import Edit, Key
-from ch_ray.harness.entries import PLURALS, Entry, Kind, Prompt
+from ch_ray.harness.entries import PLURALS, SCRIPTS, Entry, Kind, Prompt
 from ch_ray.harness.files import decode, read_files
 from ch_ray.harness.settings import HarnessSettings
 from ch_ray.harness.text import from_text, to_text
@@ -78,7 +78,7 @@ def file_of(key: Key) -> str:
 
 
 def _suffix(kind: Kind) -> str:
-    return ".py" if kind == "skill" else ".md"
+    return ".py" if kind in SCRIPTS else ".md"
 
 
 def _from_files(path: Path, files: Mapping[str, bytes]) -> Bundle:

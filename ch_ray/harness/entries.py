@@ -3,14 +3,24 @@
 import ast
 import re
 import warnings
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, ConfigDict, Field
+from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
+from ch_ray.harness.interface import Example, Types
 from ch_ray.values import Strings, Value
 
-Kind = Literal["prompt", "subagent", "skill", "memory"]
-PLURALS: dict[Kind, str] = {"subagent": "subagents", "skill": "skills", "memory": "memories"}
+Kind = Literal["prompt", "subagent", "skill", "memory", "module"]
+PLURALS: dict[Kind, str] = {
+    "subagent": "subagents",
+    "skill": "skills",
+    "memory": "memories",
+    "module": "modules",
+}
+SCRIPTS: tuple[Kind, ...] = ("skill", "module")
+"""The kinds whose long text is Python."""
+ModuleClass = Literal["perception", "memory", "reasoning", "planning", "orchestration", "loop"]
+"""The six of The Trinity, in the order in which they run."""
 
 
 def _plain(name: str) -> str:
@@ -30,7 +40,7 @@ class Prompt(Value):
 
 
 class Keyed(Value):
-    """What skills, sub-agents and memories have in common."""
+    """What skills, sub-agents, memories and modules have in common."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
@@ -122,11 +132,43 @@ class Subagent(Keyed):
         return f"{super().keywords} {self.name}"
 
 
-Entry = Annotated[Prompt | Subagent | Skill | Memory, Field(discriminator="kind")]
-CLASSES: dict[Kind, type[Subagent | Skill | Memory]] = {
+class Module(Keyed):
+    """A function from what the player has seen to advice. It has no tools, so it cannot reach the game."""
+
+    body_field = "code"
+
+    kind: Literal["module"] = "module"
+    module_class: ModuleClass
+    description: str = Field("", description="What it does.")
+    prompt: Body = Field("", max_length=12_000, description="Tells the player how to use what it says.")
+    replaces_observation: bool = Field(False, description="Its text is sent in place of the observation.")
+    takes: Types = Field(default_factory=dict, max_length=64, description="Its args, and their types.")
+    gives: Types = Field(default_factory=dict, max_length=64, description="Its result's keys and types.")
+    examples: tuple[Example, ...] = Field((), max_length=20, description="They are run at every commit.")
+    code: Body = Field("", description="A Python script that reads `args` and sets `result`.")
+
+    @model_validator(mode="after")
+    def _keeps_to_its_class(self) -> Self:
+        for name, privileged in (("carry", "memory"), ("proposed", "loop")):
+            if name in self.takes and self.module_class != privileged:
+                raise ValueError(f"only a {privileged} module may take `{name}`")
+        if (carry := self.takes.get("carry", "any")) != "any" and not carry.endswith("?"):
+            raise ValueError(f"`carry` is null at first, so its type is `{carry}?`")
+        if self.replaces_observation and self.module_class == "loop":
+            raise ValueError("a loop module runs after the observation is sent, so it cannot replace it")
+        return self
+
+    @property
+    def summary(self) -> str:
+        return f"({self.module_class}) {self.description or self.title or self.prompt}".rstrip()
+
+
+Entry = Annotated[Prompt | Subagent | Skill | Memory | Module, Field(discriminator="kind")]
+CLASSES: dict[Kind, type[Subagent | Skill | Memory | Module]] = {
     "subagent": Subagent,
     "skill": Skill,
     "memory": Memory,
+    "module": Module,
 }
 
 

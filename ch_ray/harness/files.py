@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from ch_ray.errors import UsageError
 
-_PATTERNS = ("*.yaml", "*.json", "*.md", "skills/*", "subagents/*", "memories/*")
+_PATTERNS = ("*.yaml", "*.json", "*.md", "skills/*", "subagents/*", "memories/*", "modules/*")
 _WRITTEN = (
-    *("manifest.yaml", "prompt.md", "skills/*.py", "subagents/*.md", "memories/*.md"),
+    *("manifest.yaml", "prompt.md", "skills/*.py", "subagents/*.md", "memories/*.md", "modules/*.py"),
     *("memory.json", "skills.json", "subagents.json", "EVOLVED_ORCHESTRATOR_POLICY.md"),
 )
 

@@ -19,4 +19,4 @@ class HarnessSettings(Value):
     entry_kb: int = Field(64, ge=1)
     """The size of the prompt, and of any one entry."""
     entries: int = Field(10_000, ge=1)
-    """The number of skills, sub-agents and memories together."""
+    """The number of skills, sub-agents, memories and modules together."""

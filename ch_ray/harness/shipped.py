@@ -8,7 +8,7 @@ import yaml
 from ch_ray.errors import UsageError
 from ch_ray.harness.bundle import read_bundle
 from ch_ray.harness.edits import Edit
-from ch_ray.harness.entries import Prompt
+from ch_ray.harness.entries import Module, Prompt, Skill
 from ch_ray.harness.parts import inline
 from ch_ray.harness.value import Harness
 from ch_ray.values import Value
@@ -46,10 +46,11 @@ def _assemble(name: str) -> Start:
     layers = [read_bundle(folder).harness for folder in folders]
     parts = {file.stem: file.read_text("utf-8") for each in folders for file in each.glob("parts/*.py")}
     harness = Harness().apply(Edit.put(entry) for layer in layers for entry in layer)
-    skills = [each.model_copy(update={"code": inline(each.code, parts)}) for each in harness.skills.values()]
+    scripts: list[Skill | Module] = [*harness.skills.values(), *harness.modules.values()]
+    whole = [each.model_copy(update={"code": inline(each.code, parts)}) for each in scripts]
     prompt = Prompt(text="\n".join(layer.prompt for layer in layers if layer.prompt))
     objectives = next(filter(None, (_manifest(folder).objectives for folder in reversed(folders))), ())
-    return Start(harness.apply([Edit.put(prompt), *map(Edit.put, skills)]), objectives)
+    return Start(harness.apply([Edit.put(prompt), *map(Edit.put, whole)]), objectives)
 
 
 def _ancestry(folder: Path) -> list[Path]:

@@ -1,5 +1,6 @@
 """Entries and their changes as people read them. A bundle's files have the same form."""
 
+import json
 import re
 from collections.abc import Iterable
 from difflib import unified_diff
@@ -7,7 +8,7 @@ from difflib import unified_diff
 import yaml
 
 from ch_ray.harness.edits import Edit, Key
-from ch_ray.harness.entries import CLASSES, Entry, Kind, Prompt, Skill
+from ch_ray.harness.entries import CLASSES, SCRIPTS, Entry, Kind, Prompt
 from ch_ray.harness.value import Harness
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|\Z)", re.DOTALL)
@@ -15,34 +16,33 @@ _COMMENTED_FRONT_MATTER = re.compile(r"\A\s*# ---[ \t]*\n((?:#.*\n)*?)# ---[ \t]
 
 
 def to_text(entry: Entry, *, with_id: bool = True) -> str:
-    """Its fields as YAML front matter, then its long text. A skill's is valid Python."""
+    """Its fields as YAML front matter, then its long text. A skill's or a module's is valid Python."""
     if isinstance(entry, Prompt):
         return entry.text
     fields = entry.model_dump(
         mode="json", exclude={entry.body_field, *(() if with_id else ("id",))}, exclude_defaults=True
     )
     # YAML folds these three into line breaks unless they are escaped.
-    plain = not re.search("[\x85\u2028\u2029]", "".join(map(_flat, fields.values())))
-    front = f"---\n{yaml.safe_dump(fields, sort_keys=False, allow_unicode=plain, width=100)}---\n"
-    if isinstance(entry, Skill):
+    plain = not re.search("[\x85\u2028\u2029]", json.dumps(fields, ensure_ascii=False))
+    # A module's examples would take a line for every number.
+    flow = None if entry.kind == "module" else False
+    dumped = yaml.safe_dump(fields, sort_keys=False, allow_unicode=plain, width=100, default_flow_style=flow)
+    front = f"---\n{dumped}---\n"
+    if entry.kind in SCRIPTS:
         front = "".join(f"# {line}\n" for line in front.split("\n")[:-1])
     return front + str(getattr(entry, entry.body_field))
-
-
-def _flat(value: object) -> str:
-    return "".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
 def from_text(kind: Kind, name: str, text: str) -> Entry:
     """The reverse of `to_text`. `name` is the id where the text gives none. Raises `ValueError`."""
     if kind == "prompt":
         return Prompt(text=text)
-    front = (_COMMENTED_FRONT_MATTER if kind == "skill" else _FRONT_MATTER).match(text)
+    front = (_COMMENTED_FRONT_MATTER if kind in SCRIPTS else _FRONT_MATTER).match(text)
     if not front and re.match(r"\s*(# )?---[ \t]*\n", text):
         raise ValueError("its front matter has no closing `---` line")
     source = (front[1] or "") if front else ""
     try:
-        fields = yaml.safe_load(re.sub(r"(?m)^# ?", "", source) if kind == "skill" else source) or {}
+        fields = yaml.safe_load(re.sub(r"(?m)^# ?", "", source) if kind in SCRIPTS else source) or {}
     except (yaml.YAMLError, RecursionError) as error:
         raise ValueError(f"its front matter is not YAML: {' '.join(str(error).split())}") from None
     if not isinstance(fields, dict):

@@ -1,4 +1,4 @@
-"""A harness: a prompt, and keyed sub-agents, skills and memories."""
+"""A harness: a prompt, and keyed sub-agents, skills, memories and modules."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -7,7 +7,7 @@ from types import MappingProxyType
 from typing import cast
 
 from ch_ray.harness.edits import PROMPT, Edit, Key
-from ch_ray.harness.entries import PLURALS, Entry, Keyed, Kind, Memory, Prompt, Skill, Subagent
+from ch_ray.harness.entries import PLURALS, Entry, Keyed, Kind, Memory, Module, Prompt, Skill, Subagent
 from ch_ray.values import JsonObject
 
 
@@ -19,7 +19,8 @@ class Harness:
     _digest: int = 0
 
     def __repr__(self) -> str:
-        counts = ", ".join(f"{plural}={len(self.shelf(kind))}" for kind, plural in PLURALS.items())
+        kinds = (kind for kind in PLURALS if kind != "module" or self.modules)
+        counts = ", ".join(f"{PLURALS[kind]}={len(self.shelf(kind))}" for kind in kinds)
         return f"<Harness {self.hash}: a prompt of {len(self.prompt):,} characters, {counts}>"
 
     @property
@@ -42,6 +43,10 @@ class Harness:
     @property
     def memories(self) -> Mapping[str, Memory]:
         return cast("Mapping[str, Memory]", self.shelf("memory"))
+
+    @property
+    def modules(self) -> Mapping[str, Module]:
+        return cast("Mapping[str, Module]", self.shelf("module"))
 
     @property
     def hash(self) -> str:
@@ -82,7 +87,7 @@ class Harness:
             plural: {name: entry.model_dump(mode="json") for name, entry in sorted(self.shelf(kind).items())}
             for kind, plural in PLURALS.items()
         }
-        return {"prompt": self.prompt, **shelves, "modules": {}}
+        return {"prompt": self.prompt, **shelves}
 
 
 def _digest(entry: Entry | None) -> int:

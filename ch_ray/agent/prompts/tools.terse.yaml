@@ -65,3 +65,7 @@ replan_objectives:
     objectives: {type: array, minItems: 1, maxItems: 1, items: {type: string, minLength: 1, maxLength: 60}}
 complete_direct_objective:
   description: Finish a goal.
+call_module:
+  description: Ask a module.
+  fields:
+    module_id: {type: string, maxLength: 40}

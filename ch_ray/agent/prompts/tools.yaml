@@ -31,3 +31,5 @@ replan_objectives: >
   Replace your list of objectives. The first is the present one.
 complete_direct_objective: >
   Mark the present objective as done, and move to the next.
+call_module: >
+  Run one of your modules on the present state, and read what it says. It takes no action.

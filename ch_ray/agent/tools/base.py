@@ -1,5 +1,6 @@
 """What a tool is."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Generic, TypeVar
 
@@ -50,6 +51,10 @@ class Tool(Value, Generic[D_contra]):
     @classmethod
     def parameters(cls, rules: Rules) -> JsonObject:
         return object_schema(cls)
+
+    def actions(self, rules: Rules) -> Sequence[str] | None:
+        """Those that it is known to take. None for a tool that never acts. Raises `BadCallError`."""
+        return None
 
     async def run(self, desk: D_contra, site: Site, rules: Rules) -> Outcome:
         """Changes the harness and objectives only through its outcome. Raises `BadCallError`."""

@@ -10,7 +10,7 @@ from ch_ray.agent.protocols import Site
 from ch_ray.agent.tools.base import BadCallError, Rules
 from ch_ray.agent.tools.lookup import find
 from ch_ray.harness.edits import Edit, Key
-from ch_ray.harness.entries import CLASSES, Keyed, Kind, Memory, Skill, Subagent, syntax_fault
+from ch_ray.harness.entries import CLASSES, Keyed, Kind, Memory, Module, Skill, Subagent, syntax_fault
 from ch_ray.harness.value import Harness
 from ch_ray.values import Json, JsonObject, explain, nearest, shorten
 
@@ -130,7 +130,7 @@ class Editor:
                     f"{', '.join(offered)}."
                 )
 
-    def _notes(self, entry: Memory | Skill | Subagent, fields: JsonObject) -> Iterator[str]:
+    def _notes(self, entry: Memory | Module | Skill | Subagent, fields: JsonObject) -> Iterator[str]:
         if isinstance(entry, Skill) and (fault := syntax_fault(entry.code)):
             yield f"It is stored, but it cannot run: {fault}."
         if isinstance(entry, Subagent) and entry.max_turns > (limit := self._rules.settings.subagent_turns):

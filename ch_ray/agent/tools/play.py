@@ -28,13 +28,19 @@ class PressButtons(Tool[Seat]):
         buttons["items"] = {"type": "string", "enum": [*rules.spec.actions]}
         return schema
 
+    def actions(self, rules: Rules) -> Sequence[str]:
+        return read_buttons(self.buttons, rules)
+
     async def run(self, desk: Seat, site: Site, rules: Rules) -> Outcome:
-        return await _take(desk, "Pressed", read_buttons(self.buttons, rules))
+        return await _take(desk, "Pressed", self.actions(rules))
 
 
 class Act(Tool[Seat]):
     name: ClassVar[str] = "act"
     action: str
+
+    def actions(self, rules: Rules) -> Sequence[str]:
+        return [self.action]
 
     @classmethod
     def parameters(cls, rules: Rules) -> JsonObject:

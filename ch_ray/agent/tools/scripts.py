@@ -1,6 +1,7 @@
 """Tools that run model-written code."""
 
 import json
+from collections.abc import Sequence
 from typing import Annotated, ClassVar
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -37,6 +38,9 @@ class RunSkill(Tool[Seat]):
     name: ClassVar[str] = "run_skill"
     skill_id: str
     args: Args = Field({}, description="The skill reads these as `args`.")
+
+    def actions(self, rules: Rules) -> Sequence[str]:
+        return ()
 
     async def run(self, desk: Seat, site: Site, rules: Rules) -> Outcome:
         skill = find(desk.harness.skills, self.skill_id, "skill")
