@@ -12,6 +12,7 @@ from pydantic import Field
 
 from ch_ray.envs.protocol import Landmark, Observation, Place, Spec
 from ch_ray.harness.edits import Commit, Edit, Key, Version
+from ch_ray.journal.said import Said
 from ch_ray.models.protocol import Call, Reply, ToolSpec, User
 from ch_ray.values import JsonObject, Value
 
@@ -54,6 +55,8 @@ class Outcome(Value):
     drafted: tuple[Edit, ...] = ()
     """The Refiner's edits, which land later."""
     objectives: tuple[Objective, ...] | None = None
+    said: tuple[Said, ...] = ()
+    """By the modules that saw the call, or by the one that it ran."""
 
 
 class Milestone(Value):
@@ -164,6 +167,8 @@ class Prompted(_Event):
     """The conversation has been told of every edit up to this one."""
     shown: tuple[str, ...] = ()
     """The memories that the message holds."""
+    said: tuple[Said, ...] = ()
+    """By the pipeline of modules."""
 
 
 class Replied(_Event):

@@ -14,6 +14,7 @@ from ch_ray.journal import events as ev
 from ch_ray.journal.conversation import Conversation
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.ground import Ground
+from ch_ray.journal.said import Workings
 from ch_ray.journal.segments import read_events
 from ch_ray.journal.status import no_run, stored_status
 from ch_ray.journal.steps import Step, StepFold
@@ -63,6 +64,7 @@ class Ledger:
         self.adapted: ev.Adapted | None = None
 
         self.lineage = Lineage()
+        self.modules = Workings()
         self.latest_edit = ""
         self.uses: Counter[Key] = Counter()
         self.errors: Counter[Key] = Counter()
@@ -123,7 +125,7 @@ class Ledger:
         notes = self.starts[0].notes if self.starts else ()
         more = [f"and {len(notes) - 10} more, in `ch harness log`"] if notes[10:] else []
         cartridge = self.starts[0].warnings if self.starts else ()
-        return (*cartridge, *notes[:10], *more, *changes, *refusals[-1:])
+        return (*cartridge, *notes[:10], *more, *changes, *refusals[-1:], *self.modules.warnings)
 
     def recall(self, at: str) -> ev.Event | None:
         """What has happened at a position of the step or the refinements that are under way."""
@@ -141,6 +143,8 @@ class Ledger:
         if isinstance(event, ev.Reached | ev.Stepped):
             self.milestones += [each for each in event.milestones if each not in self.milestones]
             self.standing = event.standing
+        if isinstance(event, ev.Prompted) and event.role == "agent":
+            self.modules.begin(event.said)
         if version := ev.version_in(event):
             self._publish(version)
         self._note(event)
@@ -212,6 +216,10 @@ class Ledger:
             self._unfinished.clear()
 
     def _take(self, outcome: ev.Outcome) -> None:
+        self.modules.hear(outcome.said)
+        self.modules.calls += outcome.used is not None and outcome.used.kind == "module"
+        if outcome.played and outcome.played.inputs:
+            self.modules.move_on()
         if played := outcome.played:
             self.inputs += map(sys.intern, played.inputs)
             self.state_hash, self.place = played.state_hash, (played.start, *played.places)[-1]
@@ -232,6 +240,7 @@ class Ledger:
             # What went wrong before says nothing of new code or instructions.
             if _body(edit.entry) != _body(self.lineage.current.get(edit.key)):
                 del self.uses[edit.key], self.errors[edit.key]
+        self.modules.revise(self.lineage.current, version.edits)
         self.lineage.publish(version)
 
 

@@ -4,7 +4,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from ch_ray.envs.protocol import Landmark, Place
-from ch_ray.journal.events import Adapted, Called, Event, Observed, Replied, Started, Stepped, version_in
+from ch_ray.journal.events import (
+    Adapted,
+    Called,
+    Event,
+    Observed,
+    Prompted,
+    Replied,
+    Started,
+    Stepped,
+    version_in,
+)
+from ch_ray.journal.said import Said
 from ch_ray.models.protocol import Flaw, Usage
 
 
@@ -30,6 +41,8 @@ class Step:
     seconds: float = 0.0
     adapter_version: int | None = None
     """Of the weights that co-learning had in force."""
+    said: tuple[Said, ...] = ()
+    """By modules, in order."""
 
     @property
     def own_calls(self) -> list[Called]:
@@ -73,12 +86,15 @@ class StepFold:
                 self.adapter_version = event.version
             case Started(origin=origin) if origin and origin.new_model:
                 self.adapter_version = None
+            case Prompted() if step:
+                step.said += event.said
             case Replied(reply=reply) if step and event.role != "refiner":
                 step.usage, step.usd = step.usage + reply.usage, step.usd + reply.usd
                 if event.role == "agent":
                     step.text, step.flaw = reply.message.text, reply.flaw
             case Called(outcome=outcome) if step and event.role != "refiner":
                 step.calls.append(event)
+                step.said += outcome.said
                 self.presses += len(outcome.played.inputs) if outcome.played else 0
             case Stepped() if step:
                 step.presses, step.seconds = self.presses, event.seconds

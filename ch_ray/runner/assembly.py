@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack
 from datetime import UTC, datetime
 
 from ch_ray.agent.agent import Agent
+from ch_ray.agent.modules.examination import Examiner
 from ch_ray.agent.protocols import Acted, Relay
 from ch_ray.envs.protocol import Observation
 from ch_ray.harness.store import HarnessStore, Store
@@ -53,11 +54,13 @@ async def assemble(
     )
     weights = coaching.weights or await weights_in_force(book, stack)
     models = await cast_models(settings, book.folder, crew, stack, weights.adapter if weights else None)
+    store = Examiner(store, settings.sandbox, settings.agent)
     setup, state_hash = await stage.setup(), await restore_game(book, stage)
 
     rules, clock = settings.rules(setup.spec), Clock(ledger.seconds)
     clerk = RunClerk(book, store, models, settings, clock, Gate(crew.commons, book, settings))
     agent = Agent(ledger, clerk, _World(stage, crew), store.propose, rules, settings.model)
+    stack.push_async_callback(agent.counsel.close)
     refinery = None
     if settings.refiner.enabled:
         terms = Terms(

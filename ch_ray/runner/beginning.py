@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ch_ray.agent.modules.examination import examine
 from ch_ray.errors import UsageError
 from ch_ray.harness.bundle import read_bundle
 from ch_ray.harness.checks import check
@@ -56,6 +57,7 @@ def begin(settings: RunSettings) -> Beginning:
     commit = Commit(base=-1, edits=tuple(map(Edit.put, harness)), author="start", step=0, reason=reason)
     try:
         version = Lineage().propose(commit, settings.harness)
+        examine(commit.edits, settings.sandbox, settings.agent)
     except EditError as error:
         raise UsageError(f"The starting harness does not fit: {error}.") from None
     demo = settings.refiner.demo

@@ -5,6 +5,7 @@ import time
 from functools import partial
 from uuid import uuid4
 
+from ch_ray.agent.modules.examination import Examiner
 from ch_ray.harness.edits import Commit
 from ch_ray.harness.store import HarnessStore, Store
 from ch_ray.journal.events import Edited, Verdict
@@ -70,7 +71,9 @@ async def _land(book: Book, store: Store) -> None:
 async def land_without_actors(book: Book) -> None:
     """In a run that is not playing."""
     if (ledger := book.ledger).starts:
-        await _land(book, HarnessStore(ledger.lineage.versions, stored_settings(ledger).harness))
+        settings = stored_settings(ledger)
+        store = HarnessStore(ledger.lineage.versions, settings.harness)
+        await _land(book, Examiner(store, settings.sandbox, settings.agent))
 
 
 def _land_while_idle(folder: Folder) -> None:

@@ -53,7 +53,7 @@ def execute(arguments: Namespace, ledger: Ledger) -> None:
     # It is never deleted: the editor may still have it open, or have left notes in it.
     folder = arguments.dir.path / "edits" / f"{datetime.now():%Y%m%d-%H%M%S-%f}"
     write_files(folder, to_files(harness, ledger.lineage.number), replace=False)
-    for name in ("skills", "subagents", "memories"):
+    for name in ("skills", "subagents", "memories", "modules"):
         (folder / name).mkdir(exist_ok=True)
     try:
         _open_editor(folder / target)

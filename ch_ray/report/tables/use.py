@@ -91,7 +91,7 @@ def inherited(study: Study) -> Table:
         "inherited",
         "The share of calls that went to inherited entries",
         "An inherited entry stays one when it is edited. For a memory, a call is a showing to the model.",
-        {Column(plural, "share"): of(kind) for kind, plural in PLURALS.items()},
+        {Column(plural, "share"): of(kind) for kind, plural in PLURALS.items() if kind != "module"},
         has=lambda digest: digest.bootstrapped,
     )
 
