@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from ch_ray.values import Value
+from ch_ray.values import UserPath, Value
 
 Provider = Literal["gemini", "vertex", "openai", "anthropic", "local", "relay"]
 
@@ -27,6 +27,8 @@ class ModelSettings(Value):
     """The API that the model speaks. `openai` is any OpenAI-style server; `local` is transformers."""
     name: str = ""
     """The provider's id for the model; for `local`, a name on Hugging Face or a folder."""
+    adapter: UserPath | None = None
+    """A folder of LoRA weights in peft's layout, such as `ch warmup` and `ch colearn` write."""
     base_url: str | None = None
     """The server's address. By default, that in the provider's usual environment variable, or its own."""
     self_hosted: bool = False
@@ -39,6 +41,8 @@ class ModelSettings(Value):
     """Whether the model gets the short prompts, which suit a small model on a CPU."""
     context_tokens: int = Field(default=20_000, ge=256, le=10_000_000)
     """The conversation is compacted at about this size."""
+    window_tokens: int | None = Field(default=None, ge=32)
+    """A hard bound on a local model's prompt and reply together. Past it, the conversation starts afresh."""
     max_output_tokens: int = Field(default=16_384, ge=16, le=1_000_000)
     """The longest reply, thinking included."""
     temperature: float | None = Field(default=None, ge=0, le=2)

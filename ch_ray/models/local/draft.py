@@ -1,6 +1,7 @@
 """A reply as it is being written: always within its grammar, and always able to close in time."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,10 +9,12 @@ from llguidance import LLMatcher, LLTokenizer
 from numpy.typing import NDArray
 
 from ch_ray.errors import RunError
+from ch_ray.models.local.memo import Memo
 
 # How many of the model's choices are tried, once its first leaves too little room to close.
 _CHOICES = 24
 _LONGEST_ENDING = 2048
+_ENDINGS_KEPT = 512
 
 _PRINTABLE = bytes(range(0x21, 0x7F))
 _BEYOND_ASCII = bytes(range(0x80, 0xF5))
@@ -33,15 +36,25 @@ class _Plan:
         return len(self.written) + len(self.ending)
 
 
+class Compiled:
+    """A compiled grammar, and the endings that have been found in it. Many drafts may follow one."""
+
+    def __init__(self, vocabulary: LLTokenizer, grammar: str) -> None:
+        self.start = LLMatcher(vocabulary, grammar, log_level=0)
+        self.endings: Memo[tuple[int, ...], list[int] | None] = Memo(_ENDINGS_KEPT)
+
+
 class Draft:
     """Takes a token only if some ending still fits the budget after it, and keeps that ending in reserve."""
 
-    def __init__(self, vocabulary: LLTokenizer, grammar: str, budget: int) -> None:
+    def __init__(self, vocabulary: LLTokenizer, grammar: str | Compiled, budget: int) -> None:
+        compiled = Compiled(vocabulary, grammar) if isinstance(grammar, str) else grammar
+        self._endings = compiled.endings
         self._vocabulary = vocabulary
         self._budget = budget
         self._ended = False
-        matcher = LLMatcher(vocabulary, grammar, log_level=0)
-        ending = None if matcher.is_error() else self._ending(matcher.deep_copy(), [])
+        matcher = compiled.start.deep_copy()
+        ending = None if matcher.is_error() else self._ending(matcher, [])
         if ending is None:
             cause = matcher.get_error().strip().partition("\n")[0] or "no short call satisfies them"
             raise RunError(f"A local model cannot be held to these tools' schemas: {cause}")
@@ -74,9 +87,13 @@ class Draft:
 
     def choose(self, scores: NDArray[np.floating]) -> None:
         """Write the best-scoring token that is allowed and leaves room to close."""
+        self.choose_among(lambda allowed: scores[allowed])
+
+    def choose_among(self, score: Callable[[NDArray[np.intp]], NDArray[np.floating]]) -> None:
+        """The same, where only the allowed tokens are scored."""
         allowed = self._allowed()
         too_long = []
-        for token in allowed[np.argsort(-scores[allowed], kind="stable")[:_CHOICES]].tolist():
+        for token in allowed[np.argsort(-score(allowed), kind="stable")[:_CHOICES]].tolist():
             if token == self._vocabulary.eos_token:
                 self._ended = True
                 return
@@ -92,7 +109,7 @@ class Draft:
         self._plan = min([self._from_reserve(), *too_long], key=len)
 
     def _allowed(self) -> NDArray[np.intp]:
-        return np.flatnonzero(np.frombuffer(self._plan.matcher.compute_logit_bias(), dtype=np.uint8))
+        return np.flatnonzero(np.frombuffer(self._plan.matcher.compute_logit_bias(), dtype=np.uint8) != 0)
 
     def _forced(self) -> list[int]:
         if tokens := self._plan.matcher.compute_ff_tokens():
@@ -105,7 +122,7 @@ class Draft:
 
     def _after(self, tokens: list[int]) -> _Plan | None:
         matcher, written = self._plan.matcher.deep_copy(), self.tokens + tokens
-        ending = self._ending(matcher.deep_copy(), written) if matcher.consume_tokens(tokens) else None
+        ending = self._ending(matcher, written) if matcher.consume_tokens(tokens) else None
         return None if ending is None else _Plan(written, matcher, ending)
 
     def _from_reserve(self) -> _Plan:
@@ -114,6 +131,9 @@ class Draft:
         return _Plan([*self.tokens, token], matcher, rest)
 
     def _ending(self, matcher: LLMatcher, written: list[int]) -> list[int] | None:
+        return self._endings.get(tuple(written), lambda: self._search(matcher.deep_copy(), written))
+
+    def _search(self, matcher: LLMatcher, written: list[int]) -> list[int] | None:
         """A short way to finish: byte by byte, closing whatever is open as soon as the grammar lets it."""
         before = self._vocabulary.decode_bytes(written)
         ending = b""

@@ -2,6 +2,7 @@
 
 import json
 import re
+from hashlib import sha256
 from pathlib import Path
 
 from ch_ray.errors import RunError, UsageError
@@ -10,17 +11,18 @@ from ch_ray.models.settings import ModelSettings
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 
 # Repositories also hold ONNX exports and training logs, several times the size of the weights.
-_NEEDED = [
+_WORDS = [
     "config.json",
     "generation_config.json",
     "tokenizer.json",
     "tokenizer_config.json",
     "special_tokens_map.json",
     "chat_template.jinja",
-    "model.safetensors",
-    "model-*.safetensors",
-    "model.safetensors.index.json",
+    "chat_template.json",
+    "preprocessor_config.json",
+    "processor_config.json",
 ]
+_WEIGHTS = ["model.safetensors", "model-*.safetensors", "model.safetensors.index.json"]
 
 
 def check_source(settings: ModelSettings) -> None:
@@ -34,14 +36,30 @@ def check_source(settings: ModelSettings) -> None:
         raise UsageError(f"{folder} is not a transformers model: it has no {missing}.")
 
 
+def is_folder(name: str) -> bool:
+    return _folder(name) is not None
+
+
+def fingerprint(folder: Path) -> str:
+    """Tells one model's weights from another's, by samples from all over their files."""
+    digest = sha256()
+    for path in sorted(folder.glob("model*.safetensors")):
+        size = path.stat().st_size
+        with path.open("rb") as file:
+            for start in range(0, size, size // 64 + 1):
+                file.seek(start)
+                digest.update(file.read(1024))
+    return digest.hexdigest()[:16]
+
+
 def is_here(name: str) -> bool:
     return bool(_folder(name) or _cached(name))
 
 
-def fetch_files(name: str) -> Path:
+def fetch_files(name: str, *, weights: bool = True) -> Path:
     """The folder that holds the model. The Hub is asked only if the files are not all here."""
-    folder = _folder(name) or _cached(name) or _download(name)
-    if missing := _missing(folder):
+    folder = _folder(name) or _cached(name, weights=weights) or _download(name, weights=weights)
+    if missing := _missing(folder, weights=weights):
         raise UsageError(f"{name} cannot be used as a local model: it has no {missing}.")
     return folder
 
@@ -54,23 +72,23 @@ def _folder(name: str) -> Path | None:
         return None
 
 
-def _cached(name: str) -> Path | None:
+def _cached(name: str, *, weights: bool = True) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
     config = try_to_load_from_cache(name, "config.json")
     if not isinstance(config, str):
         return None
     folder = Path(config).parent
-    return None if _missing(folder) else folder
+    return None if _missing(folder, weights=weights) else folder
 
 
-def _download(name: str) -> Path:
+def _download(name: str, *, weights: bool) -> Path:
     import httpx2
     from huggingface_hub import snapshot_download
     from huggingface_hub.errors import RepositoryNotFoundError
 
     try:
-        return Path(snapshot_download(name, allow_patterns=_NEEDED))
+        return Path(snapshot_download(name, allow_patterns=_WORDS + _WEIGHTS if weights else _WORDS))
     except RepositoryNotFoundError:
         raise UsageError(
             f"{name} is not a folder, and Hugging Face has no such model open to you: "
@@ -84,13 +102,13 @@ def _download(name: str) -> Path:
         ) from None
 
 
-def _missing(folder: Path) -> str | None:
+def _missing(folder: Path, *, weights: bool = True) -> str | None:
     index = folder / "model.safetensors.index.json"
     try:
-        weights = sorted(set(json.loads(index.read_bytes())["weight_map"].values()))
+        shards = sorted(set(json.loads(index.read_bytes())["weight_map"].values()))
     except FileNotFoundError:
-        weights = ["model.safetensors"]
+        shards = ["model.safetensors"]
     except (ValueError, KeyError):
         return f"readable {index.name}"
-    needed = ("config.json", "tokenizer.json", "tokenizer_config.json", *weights)
+    needed = ("config.json", "tokenizer.json", "tokenizer_config.json", *(shards if weights else ()))
     return next((name for name in needed if not (folder / name).is_file()), None)

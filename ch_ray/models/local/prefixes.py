@@ -1,6 +1,6 @@
 """The keys and values of recent conversations, found again by their longest common prefix."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
@@ -16,6 +16,7 @@ _MOST_BYTES = 1 << 30
 
 @dataclass(frozen=True)
 class _Conversation:
+    adapter: Hashable
     prompt: list[int]
     tokens: list[int]
     """The prompt, and as much of the reply as the model has read."""
@@ -28,26 +29,33 @@ class Prefixes:
         self._kept: list[_Conversation] = []
         # A recurrent layer's state cannot be cut back to a prefix.
         kinds = {type(layer) for layer in DynamicCache(config=config).layers}
-        self._reusable = kinds <= {DynamicLayer, DynamicSlidingWindowLayer}
+        self.reusable = kinds <= {DynamicLayer, DynamicSlidingWindowLayer}
 
-    def recall(self, prompt: list[int]) -> tuple[DynamicCache, int]:
+    def recall(self, prompt: list[int], adapter: Hashable = None) -> tuple[DynamicCache, int]:
         """A cache of one's own, and how many of the prompt's tokens it holds: never the last."""
-        if not self._reusable:
+        if not self.reusable:
             return DynamicCache(config=self._config), 0
-        best = max(self._kept, key=lambda kept: _shared(kept.tokens, prompt), default=None)
+        own = (kept for kept in self._kept if kept.adapter == adapter)
+        best = max(own, key=lambda kept: _shared(kept.tokens, prompt), default=None)
         length = _shared(best.tokens, prompt[:-1]) if best else 0
         # Given no config, sliding-window layers keep all their past too, and so can be cut anywhere.
         if best is None or length == 0:
             return DynamicCache(), 0
         return DynamicCache([(k[..., :length, :], v[..., :length, :]) for k, v in best.layers]), length
 
-    def keep(self, prompt: list[int], tokens: list[int], cache: DynamicCache) -> None:
+    def keep(
+        self, prompt: list[int], tokens: list[int], cache: DynamicCache, adapter: Hashable = None
+    ) -> None:
         """Store a cache that holds `tokens`, in place of the earlier states of its conversation."""
-        if not self._reusable or not tokens:
+        if not self.reusable or not tokens:
             return
         layers = [(keys, values) for keys, values, *_ in cache]
-        self._kept = [kept for kept in self._kept if tokens[: len(kept.prompt)] != kept.prompt]
-        self._kept.append(_Conversation(prompt, tokens, layers))
+        self._kept = [
+            kept
+            for kept in self._kept
+            if kept.adapter != adapter or tokens[: len(kept.prompt)] != kept.prompt
+        ]
+        self._kept.append(_Conversation(adapter, prompt, tokens, layers))
         while len(self._kept) > _MOST_KEPT or (
             len(self._kept) > _FEWEST_KEPT and self._bytes() > _MOST_BYTES
         ):

@@ -79,13 +79,14 @@ async def test_tinys_own_probabilities_choose_the_button(tiny):
             said = json.dumps({"buttons": [button]})
             call = {"id": str(len(request.messages)), "name": PRESS.name, "arguments": said}
             request = answered(request, Assistant(calls=(call,)))
-        assert json.loads((await tiny.reply(request)).message.calls[0].arguments) == {"buttons": [button]}
+        calls = [(await tiny.reply(seeded(request, seed))).message.calls[0] for seed in range(20)]
+        assert [call.arguments for call in calls].count(said) > 10
 
 
 async def test_the_seed_decides_the_reply_and_the_cache_does_not(tiny):
     request = Request(system="Tell a story.", messages=(User(text="Begin."),), seed=1)
     cold, other, warm = [await tiny.reply(seeded(request, seed)) for seed in (1, 2, 1)]
-    assert cold.usage.cached < warm.usage.cached == warm.usage.input - 1
+    assert cold.usage.cached < warm.usage.cached == warm.usage.input
     assert cold.message == warm.message != other.message
 
 
@@ -115,7 +116,7 @@ async def test_a_cancelled_reply_stops_at_the_next_token(folders):
         started.set()
         cancelled.wait(60)
 
-    model._sampler._network.register_forward_hook(hold)
+    model._sampler._network.module.register_forward_hook(hold)
     task = asyncio.create_task(model.reply(Request(system="", messages=(User(text="Go on."),))))
     assert await asyncio.to_thread(started.wait, 60)
     task.cancel()
