@@ -17,6 +17,7 @@ from ch_ray.journal.ledger import read_ledger
 from ch_ray.journal.roster import read_roster
 from ch_ray.journal.status import Status, stored_status, summarise
 from ch_ray.models.catalog import check_model, fetch_model, is_paid
+from ch_ray.runner.adapters import check_adapters, keep_adapters
 from ch_ray.runner.beginning import begin
 from ch_ray.runner.book import open_book
 from ch_ray.runner.continuity import check_same_experiment
@@ -49,6 +50,7 @@ def check(settings: RunSettings, parent: Folder | None = None, *, need_key: bool
         require_oracle(settings, "player=oracle")
     # A run that has begun has its own copy of what it began from.
     begun = parent or begun_folder(settings)
+    check_adapters(settings, begun)
     check_game(settings, begun, to_play=need_key)
     if not begun:
         begin(settings)
@@ -97,6 +99,7 @@ def _stand(settings: RunSettings, folder: Folder) -> Status | None:
     ledger = read_ledger(folder)
     check_same_experiment(folder, ledger, settings)
     keep_files(folder, ledger, settings)
+    keep_adapters(folder, settings, begun=bool(ledger.starts))
     if (
         ledger.ended
         and ledger.ended.state == "finished"

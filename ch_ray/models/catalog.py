@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from ch_ray.errors import UsageError
+from ch_ray.models.adapters import Adapted, find_adapter
 from ch_ray.models.endpoint import locate
 from ch_ray.models.local.download import download
 from ch_ray.models.local.files import check_source, is_here
@@ -18,6 +19,8 @@ def check_model(settings: ModelSettings, *, need_key: bool = True) -> None:
         raise UsageError(f"model.name is missing: set it to {example}.")
     if settings.provider == "local":
         check_source(settings)
+    if settings.adapter and settings.provider not in ("local", "openai"):
+        raise UsageError(f"{settings.name} takes no model.adapter: only a local model or vLLM does.")
     model_tariff(settings, need_key=need_key)
 
 
@@ -52,6 +55,9 @@ def fetch_model(settings: ModelSettings, abandon: Callable[[], object] = lambda:
 def open_model(settings: ModelSettings) -> Model:
     """May block for seconds. The model may be opened on any thread, and is then used on one event loop."""
     check_model(settings)
+    if settings.adapter:
+        adapter = find_adapter(settings.adapter, settings.name)
+        return Adapted(open_model(settings.model_copy(update={"adapter": None})), adapter)
     match settings.provider:
         case "gemini" | "vertex":
             from ch_ray.models.gemini import GeminiModel

@@ -5,9 +5,11 @@ from contextlib import AsyncExitStack
 
 from ch_ray.journal.events import Role
 from ch_ray.journal.folder import Folder
+from ch_ray.models.adapters import Adapted
 from ch_ray.models.catalog import open_model
 from ch_ray.models.protocol import Adapter, Model, Reply, Request
 from ch_ray.models.settings import ModelSettings
+from ch_ray.runner.adapters import kept_adapter
 from ch_ray.runner.crew import Crew, InlineCrew
 from ch_ray.runner.relay import RelayModel
 from ch_ray.runner.settings import RunSettings
@@ -44,7 +46,9 @@ async def cast_models(
     """Roles with the same settings share one model. `adapter` is for those that the agent's model plays."""
     models: dict[Role, Model] = {}
     opened: dict[ModelSettings, Model] = {}
-    for role, each in settings.roles.items():
+    for role, named in settings.roles.items():
+        # Each request names its adapter, so runs with different ones share the base's weights.
+        each = named.model_copy(update={"adapter": None})
         if each.provider == "relay":
             opened[each] = await stack.enter_async_context(
                 InlineCrew().place("Model", RelayModel, folder, role, each.name)
@@ -53,4 +57,6 @@ async def cast_models(
             model = await cast_model(each, crew, stack)
             opened[each] = WithAdapter(model, adapter) if adapter and each == settings.model else model
         models[role] = opened[each]
+        if named.adapter:
+            models[role] = Adapted(opened[each], await folder.slow_io(kept_adapter, folder, named))
     return models

@@ -16,6 +16,7 @@ from ch_ray.journal.remote import RemoteFolder
 from ch_ray.journal.segments import UNFINISHED, Seal, Writer, next_epoch, read_events
 from ch_ray.journal.status import no_run
 from ch_ray.journal.uploads import Uploader
+from ch_ray.runner.adapters import KEPT_ADAPTERS
 from ch_ray.runner.beginning import begin
 from ch_ray.runner.continuity import changes, stored_settings
 from ch_ray.runner.kept import FILES
@@ -46,7 +47,7 @@ def check_forkable(ledger: Ledger, settings: RunSettings) -> None:
 
 def branch(parent: Folder, ledger: Ledger, start: Started, folder: Folder) -> None:
     """`ledger` is from `ledger_after`. The journal appears whole or not at all."""
-    for name in FILES.values():
+    for name in (*FILES.values(), *parent.list(KEPT_ADAPTERS)):
         if (data := parent.get(name)) is not None:
             folder.put(name, data)
             folder.sync(name)
