@@ -1,15 +1,18 @@
 """The choices that a run's settings make about its refinement: when, by whom, and with what revisions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from ch_ray.agent.protocols import Clerk
 from ch_ray.agent.tools.base import Rules
 from ch_ray.journal.ledger import Ledger
+from ch_ray.refiner.model_free.refiner import RULES, ModelFreeRefiner
 from ch_ray.refiner.refiner import Proposer
 from ch_ray.runner.revision import Reviser
-from ch_ray.runner.schedule import Periodic, Schedule
+from ch_ray.runner.schedule import Due, Periodic, Schedule
 from ch_ray.runner.settings import RunSettings
+from ch_ray.runner.timing import Timely
 
 
 class Policy(NamedTuple):
@@ -22,4 +25,23 @@ class Policy(NamedTuple):
 def policy_for(
     settings: RunSettings, ledger: Ledger, clerk: Clerk, rules: Rules, refiner: Proposer
 ) -> Policy:
-    return Policy(Periodic(settings.refiner), {"passes": refiner})
+    chosen = settings.refiner
+
+    def by_rules(ledger: Ledger) -> bool:
+        return chosen.needs_no_model
+
+    schedule = Timely(chosen, by_rules) if chosen.timing.enabled else Periodic(chosen)
+    proposers = {"passes": refiner, RULES: ModelFreeRefiner(clerk, rules.spec, chosen.lag)}
+    return Policy(_Assigned(schedule, by_rules), proposers)
+
+
+@dataclass(frozen=True)
+class _Assigned:
+    """A schedule whose rounds go to the model-free Refiner while no model is to write them."""
+
+    schedule: Schedule
+    by_rules: Callable[[Ledger], bool]
+
+    def due(self, ledger: Ledger) -> Due | None:
+        due = self.schedule.due(ledger)
+        return due._replace(proposer=RULES) if due and self.by_rules(ledger) else due

@@ -1,0 +1,50 @@
+"""When each entry of the harness was last of use, and when the player was in each map."""
+
+from collections import Counter
+
+from ch_ray.harness.edits import Key
+from ch_ray.journal import events as ev
+
+
+class Service:
+    def __init__(self) -> None:
+        self.last: dict[Key, int] = {}
+        """The step at which each entry was last written, called or shown."""
+        self.worked: Counter[Key] = Counter()
+        """Calls that did not fail, over all its revisions and whoever made them."""
+        self.inner: Counter[Key] = Counter()
+        """The calls among those that came from a skill."""
+        self.arrived: dict[str, int] = {}
+        """The step that first came to each map."""
+        self.been: dict[str, int] = {}
+        """The last step in each."""
+
+    def add(self, event: ev.Event, step: int) -> None:
+        if version := ev.version_in(event):
+            for edit in version.edits:
+                if edit.entry is None:
+                    self.last.pop(edit.key, None)
+                    del self.worked[edit.key], self.inner[edit.key]
+                elif version.author != "checks" or edit.key not in self.last:
+                    self.last[edit.key] = step
+        match event:
+            case ev.Observed():
+                self._enter(event.place.location, step)
+            case ev.Prompted(shown=shown):
+                self.last.update((Key("memory", name), step) for name in shown)
+            case ev.Called(outcome=outcome) if event.role != "refiner":
+                self._take(outcome, step)
+
+    def _take(self, outcome: ev.Outcome, step: int) -> None:
+        self.inner.update(outcome.inner)
+        self.worked.update(outcome.inner)
+        self.last.update(dict.fromkeys(outcome.inner, step))
+        if outcome.used:
+            self.worked[outcome.used] += outcome.ok
+            self.last[outcome.used] = step
+        for place in outcome.played.places if outcome.played else ():
+            self._enter(place.location, step)
+
+    def _enter(self, location: str, step: int) -> None:
+        self.arrived.setdefault(location, step if self.arrived else 0)
+        self.been[location] = step

@@ -1,0 +1,94 @@
+"""Where to go next, concluded from all that was said and all that was seen."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ch_ray.envs.protocol import Place
+from ch_ray.refiner.model_free.trail import Talk, Trail
+
+PATIENCE = 120
+"""A lead that has not been followed in this many steps may be out of reach, and is dropped."""
+
+
+class Lead(NamedTuple):
+    place: Place
+    """A door, or something to speak to."""
+    what: str
+    why: str
+    steps: tuple[int, ...]
+    """Where its grounds were heard. The last made it a lead."""
+
+
+def best_lead(trail: Trail, step: int) -> Lead | None:
+    """The latest. One who has just given or taken something, or has a name, outranks a passer-by."""
+    talks = [talk for talk in _first_hearings(trail) if step - talk.last <= PATIENCE]
+    for talk in sorted(talks, key=lambda each: (bool(each.gained or each.lost or each.name), each.last))[
+        ::-1
+    ]:
+        for lead in (*_uses_of_gifts(talk, trail), *_things_named(talk, trail), *_maps_named(talk, trail)):
+            return lead
+    return None
+
+
+def ways_to(lead: Lead, trail: Trail) -> dict[str, Place]:
+    """In each other map, the door that begins the way there through the fewest maps."""
+    taken = {trip.door for trip in trail.trips}
+    doors = sorted(trail.doors.items(), key=lambda door: door[0] not in taken)
+    ways, queue = dict[str, Place](), deque([lead.place.location])
+    while queue:
+        nearer = queue.popleft()
+        for door, beyond in doors:
+            if beyond == nearer and door.location not in (*ways, lead.place.location):
+                ways[door.location] = door
+                queue.append(door.location)
+    return ways
+
+
+def _first_hearings(trail: Trail) -> list[Talk]:
+    return [*{talk.words: talk for talk in reversed(trail.talks)}.values()]
+
+
+def _uses_of_gifts(talk: Talk, trail: Trail) -> Iterator[Lead]:
+    """Whoever spoke of a thing before the player had it. A key is a key, whatever it is called."""
+    for item in sorted(talk.gained):
+        for earlier in reversed(trail.talks):
+            wanted = earlier.last < talk.first and _names(earlier.words, item.split()[-1])
+            if wanted and earlier.place != talk.place and _awaits(earlier.place, talk, trail):
+                why = f'You now have the {item}, and were told there: "{earlier.words}"'
+                yield Lead(earlier.place, _called(earlier.place, trail), why, (earlier.last, talk.last))
+
+
+def _things_named(talk: Talk, trail: Trail) -> Iterator[Lead]:
+    """Speaking to someone again is worth the walk only once the bag has changed."""
+    for place, look in trail.things.items():
+        what, heard = _called(place, trail), trail.talks_at(place)
+        changed = not heard or heard[-1].bag | heard[-1].gained != talk.bag | talk.gained
+        if changed and (_names(talk.words, what) or _names(talk.words, look)) and _awaits(place, talk, trail):
+            yield Lead(place, what, _told(talk), (talk.last,))
+
+
+def _maps_named(talk: Talk, trail: Trail) -> Iterator[Lead]:
+    """A map that is still unseen, by its name or by its first word, as Odo is of Odo's Workshop."""
+    for door, beyond in trail.doors.items():
+        if beyond not in trail.been and _names(talk.words, re.split(r"'s | (?=\D)", beyond)[0]):
+            yield Lead(door, f"the door to {beyond}", _told(talk), (talk.last,))
+
+
+def _awaits(place: Place, talk: Talk, trail: Trail) -> bool:
+    """It is still there, and has not been spoken to since."""
+    return place in trail.things and all(each.last < talk.first for each in trail.talks_at(place))
+
+
+def _called(place: Place, trail: Trail) -> str:
+    names = (talk.name for talk in trail.talks_at(place) if talk.name)
+    return next(names, f"the {trail.things[place]}")
+
+
+def _told(talk: Talk) -> str:
+    return f'You were told: "{talk.words}"'
+
+
+def _names(words: str, name: str) -> bool:
+    return bool(re.search(rf"\b{re.escape(name.removeprefix('the '))}\b", words, re.IGNORECASE))

@@ -1,0 +1,60 @@
+"""What was on the screen as a step began, read back from the words that the player was given."""
+
+import re
+from typing import NamedTuple
+
+from ch_ray.envs.protocol import Landmark, Place
+
+_STEPS = {"UP": (0, -1), "DOWN": (0, 1), "LEFT": (-1, 0), "RIGHT": (1, 0)}
+_FACING = re.compile(r"^Location: .*, facing (\w+)$", re.MULTILINE)
+_BAG = re.compile(r"^Bag: (.*)$", re.MULTILINE)
+_DOOR = re.compile(r"(?:: |; )(?:door|edge) to ([^;\n]+?) \((\d+),(\d+)\)")
+
+
+class Sight(NamedTuple):
+    place: Place
+    text: str
+    screen_text: str
+    landmarks: tuple[Landmark, ...]
+
+    @property
+    def in_the_field(self) -> bool:
+        """Neither in a fight or a menu, nor in something that has no map."""
+        return "\nMap, x=" in self.text
+
+    @property
+    def is_free(self) -> bool:
+        """The player can walk."""
+        return self.in_the_field and not self.screen_text
+
+    @property
+    def bag(self) -> frozenset[str]:
+        found = _BAG.search(self.text)
+        names = found[1].split(", ") if found and found[1] != "empty" else []
+        return frozenset(re.sub(r" x\d+$", "", name) for name in names)
+
+    @property
+    def doors(self) -> dict[Place, str]:
+        """Those in view, with the map that each is said to lead to."""
+        line = self.text.partition("\nIn view (x,y)")[2].partition("\n")[0]
+        return {Place(self.place.location, int(x), int(y)): name for name, x, y in _DOOR.findall(line)}
+
+    def faced(self, standing: Place | None = None, button: str | None = None) -> Landmark | None:
+        """Whom the player would be speaking to: people also talk across a counter."""
+        if button is None and (facing := _FACING.search(self.text)):
+            button = facing[1].upper()
+        things = {each.place: each for each in self.landmarks if each.kind != "door"}
+        cells = (ahead(standing or self.place, button or "", reach) for reach in (1, 2))
+        return next((things[cell] for cell in cells if cell in things), None)
+
+
+def is_a_move(action: str) -> bool:
+    return action in _STEPS
+
+
+def ahead(place: Place, button: str, cells: int = 1) -> Place | None:
+    """None for a button that is not a direction, and where there is no geography."""
+    if button not in _STEPS or place.x is None or place.y is None:
+        return None
+    dx, dy = _STEPS[button]
+    return Place(place.location, place.x + dx * cells, place.y + dy * cells)
