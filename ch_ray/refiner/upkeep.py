@@ -1,4 +1,4 @@
-"""The settings of a harness's upkeep: how large it may grow, when it is refined, and how much a model gets."""
+"""Settings: how large a harness may grow, when it is refined, and how much of it a model gets."""
 
 from typing import Literal
 

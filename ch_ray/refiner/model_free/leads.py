@@ -24,9 +24,8 @@ class Lead(NamedTuple):
 def best_lead(trail: Trail, step: int) -> Lead | None:
     """The latest. One who has just given or taken something, or has a name, outranks a passer-by."""
     talks = [talk for talk in _first_hearings(trail) if step - talk.last <= PATIENCE]
-    for talk in sorted(talks, key=lambda each: (bool(each.gained or each.lost or each.name), each.last))[
-        ::-1
-    ]:
+    talks.sort(key=lambda talk: (bool(talk.gained or talk.lost or talk.name), talk.last), reverse=True)
+    for talk in talks:
         for lead in (*_uses_of_gifts(talk, trail), *_things_named(talk, trail), *_maps_named(talk, trail)):
             return lead
     return None

@@ -75,7 +75,7 @@ def _reading(trail: Trail, since: int, known: Mapping[str, Skill]) -> Iterator[E
 
 
 def _sequence(steps: Sequence[Step], since: int, known: Mapping[str, Skill], spec: Spec) -> Iterator[Edit]:
-    """Where there is no map: the run of actions that saves most, of those that led somewhere new each time."""
+    """Where there is no map: the run of actions that saves most, of those that led somewhere new."""
     made = [skill for skill in known.values() if skill.path == f"{PATH}/macro"]
     ends = {run: at for run, at in _fruitful_runs(steps).items() if len(at) >= _REPEATS and at[-1] >= since}
     fresh = [run for run in ends if not any(repr([*run])[1:-1] in skill.code for skill in made)]

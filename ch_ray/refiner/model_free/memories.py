@@ -1,4 +1,4 @@
-"""Memories of doors, dialogue, dead ends and leads. A model reads their words, and code their cells and tags."""
+"""Memories of doors, dialogue, dead ends and leads. A model reads the words, and code the tags."""
 
 import re
 from collections import defaultdict
@@ -46,7 +46,7 @@ def _dialogue(trail: Trail, since: int, known: Mapping[str, Memory]) -> Iterator
         content += "".join(f" You got the {item}." for item in sorted(talk.gained))
         content += "".join(f" It took the {item}." for item in sorted(talk.lost))
         name, tags = named("said", who, mark(talk.words)), ("dialogue", f"who:{who}", *["spent"] * spent)
-        memory = _memory(name, content, talk.place, *tags, importance=4 if talk.name or not spent else 3)
+        memory = _memory(name, content, talk.place, *tags, importance=3 if spent else 4)
         yield put(memory, f"Heard in {talk.place.location}", [talk.first, talk.last])
         for old in () if spent else known.values():
             if "spent" in old.tags and _cell(old) == talk.place and old.id != name:
@@ -59,9 +59,10 @@ def _speech(talk: Talk) -> str:
 
 
 def _is_spent(place: Place, trail: Trail) -> bool:
-    """It has one speech, and has given and taken nothing."""
+    """It has one speech and no name, and has given and taken nothing."""
     talks = trail.talks_at(place)
-    return len({talk.words for talk in talks}) == 1 and not any(talk.gained or talk.lost for talk in talks)
+    matters = any(talk.name or talk.gained or talk.lost for talk in talks)
+    return place in trail.things and len({talk.words for talk in talks}) == 1 and not matters
 
 
 def _dead_ends(
