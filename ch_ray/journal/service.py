@@ -5,6 +5,8 @@ from collections import Counter
 from ch_ray.harness.edits import Key
 from ch_ray.journal import events as ev
 
+_WRITERS = ("agent", "subagent", "skill", "refiner", "person")
+
 
 class Service:
     def __init__(self) -> None:
@@ -25,7 +27,7 @@ class Service:
                 if edit.entry is None:
                     self.last.pop(edit.key, None)
                     del self.worked[edit.key], self.inner[edit.key]
-                elif version.author != "checks" or edit.key not in self.last:
+                elif version.author in _WRITERS or edit.key not in self.last:
                     self.last[edit.key] = step
         match event:
             case ev.Observed():

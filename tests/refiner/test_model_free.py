@@ -129,12 +129,12 @@ def walked(*moves):
     return steps
 
 
-@pytest.mark.parametrize(("seed", "gets_on"), [(3, True), (0, False)])
+@pytest.mark.parametrize(("seed", "gets_on"), [(1, True), (0, False)])
 def test_in_a_task_it_notes_what_is_refused_and_makes_a_macro_of_what_gets_on(play, seed, gets_on):
     hanoi, moves = Hanoi(seed), ["A A"] * 3
     # The one legal move between each pair of pegs in turn solves some positions, and circles in others.
-    for pair in ["A B", "A C", "B C"] * 8:
-        for move in () if len(hanoi.met()) == len(hanoi.milestones) else (pair, pair[::-1]):
+    for pair in ["A C", "A B", "B C"] * 8:
+        for move in (pair, pair[::-1]):
             with suppress(IllegalActionError):
                 hanoi.act(move)
                 moves.append(move)
@@ -144,7 +144,11 @@ def test_in_a_task_it_notes_what_is_refused_and_makes_a_macro_of_what_gets_on(pl
     run = play(script, *instance, RULES[0], *CHEAP, f"refiner.warmup={last}", f"limits.steps={last}")
     [rule] = run.harness.memories.values()
     assert "keep being refused: An action is two different pegs" in rule.content
-    assert ["['A B', 'A C', 'B C']" in each.code for each in run.harness.skills.values()] == [True] * gets_on
+    assert len(run.harness.skills) == gets_on
+    for macro in run.harness.skills.values():
+        actions = macro.description.removeprefix("Does ").partition(", and stops")[0]
+        assert ", ".join(moves).count(actions) >= 2
+        assert repr(actions.split(", ")) in macro.code
 
 
 def test_it_needs_no_model_unless_one_is_named_for_it():

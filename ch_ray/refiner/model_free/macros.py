@@ -77,7 +77,12 @@ def _reading(trail: Trail, since: int, known: Mapping[str, Skill]) -> Iterator[E
 def _sequence(steps: Sequence[Step], since: int, known: Mapping[str, Skill], spec: Spec) -> Iterator[Edit]:
     """Where there is no map: the run of actions that saves most, of those that led somewhere new."""
     made = [skill for skill in known.values() if skill.path == f"{PATH}/macro"]
-    ends = {run: at for run, at in _fruitful_runs(steps).items() if len(at) >= _REPEATS and at[-1] >= since}
+    ends = {
+        run: at
+        for run, at in _fruitful_runs(steps).items()
+        # A long run is less likely to come twice by chance.
+        if len(at) * len(run) >= _REPEATS * _SHORTEST and at[-1] >= since
+    }
     fresh = [run for run in ends if not any(repr([*run])[1:-1] in skill.code for skill in made)]
     if fresh and len(made) < _SEQUENCES:
         run = max(fresh, key=lambda each: len(each) * len(ends[each]))
