@@ -50,6 +50,8 @@ class Outcome(Value):
     ok: bool = True
     used: Key | None = None
     """The skill or sub-agent that it ran."""
+    inner: tuple[Key, ...] = ()
+    """The skills that this one ran in turn, and that ended well."""
     played: Played | None = None
     version: Version | None = None
     drafted: tuple[Edit, ...] = ()

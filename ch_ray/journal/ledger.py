@@ -16,6 +16,7 @@ from ch_ray.journal.folder import Folder
 from ch_ray.journal.ground import Ground
 from ch_ray.journal.said import Workings
 from ch_ray.journal.segments import read_events
+from ch_ray.journal.service import Service
 from ch_ray.journal.status import no_run, stored_status
 from ch_ray.journal.steps import Step, StepFold
 from ch_ray.models.protocol import Usage
@@ -68,6 +69,7 @@ class Ledger:
         self.latest_edit = ""
         self.uses: Counter[Key] = Counter()
         self.errors: Counter[Key] = Counter()
+        self.service = Service()
         self.refinements = 0
         self.last_refining: ev.Refining | None = None
         self.last_refined: ev.Refined | None = None
@@ -148,6 +150,7 @@ class Ledger:
         if version := ev.version_in(event):
             self._publish(version)
         self._note(event)
+        self.service.add(event, self.steps + (self.mid_step or isinstance(event, ev.Observed)))
         if step := self._fold.add(event):
             self.recent.append(step)
             self.flawed_in_a_row = self.flawed_in_a_row + 1 if step.flaw else 0

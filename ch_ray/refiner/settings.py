@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from ch_ray.models.settings import ModelSettings
+from ch_ray.refiner.upkeep import FitSettings, TidySettings, TimingSettings
 from ch_ray.values import UserPath, Value
 
 
@@ -23,6 +24,21 @@ class RefinerSettings(Value):
     """A recorded run, such as one of `ch play`, that it is shown as a demonstration."""
     model: ModelSettings | None = None
     """By default, the agent's."""
+    model_free: bool = False
+    """Rules write its edits, unless `refiner.model` names a model."""
+    strict_signatures: bool = False
+    """It is told only of failures that still hold the player up."""
+    tidy: TidySettings = TidySettings()
+    timing: TimingSettings = TimingSettings()
+    fit: FitSettings = FitSettings()
+
+    @property
+    def needs_a_model(self) -> bool:
+        return self.enabled and not self.needs_no_model
+
+    @property
+    def needs_no_model(self) -> bool:
+        return self.enabled and self.model_free and self.model is None
 
     def round_after(self, step: int) -> int | None:
         """The number of the refinement that follows this step, if one does."""

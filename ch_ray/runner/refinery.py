@@ -63,9 +63,8 @@ class Refinery:
 
     async def _brief(self, number: int, due: Due, observation: Observation) -> Refining:
         ledger, before = self._ledger, self._ledger.last_refining
-        found = find_failures(
-            await self._clerk.history(due.first, ledger.steps), ledger.objectives, ledger.ground
-        )
+        window, strict = await self._clerk.history(due.first, ledger.steps), self._settings.strict_signatures
+        found = find_failures(window, ledger.objectives, ledger.ground, strict=strict)
         failures, earlier = remember(found, (*before.failures, *before.earlier) if before else (), number)
         harness = ledger.lineage.current
         return Refining(

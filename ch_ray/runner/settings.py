@@ -99,7 +99,7 @@ class RunSettings(EnvSettings):
         roles: dict[Role, ModelSettings | None] = {
             "agent": self.model if self.player == "model" else None,
             "subagent": self.model if "execute_custom_subagent" in self.agent.tools else None,
-            "refiner": self.refiner_model if self.refiner.enabled else None,
+            "refiner": self.refiner_model if self.refiner.needs_a_model else None,
         }
         return {role: model for role, model in roles.items() if model}
 

@@ -3,3 +3,5 @@
 harness:
   name: bootstrap-updating
   start: null
+refiner:
+  model_free: false

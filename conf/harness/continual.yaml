@@ -2,3 +2,5 @@
 # From scratch: every tool, and a Refiner.
 harness:
   name: continual
+refiner:
+  model_free: false

@@ -2,3 +2,7 @@
 # Continual, with every edit checked. Each line is a switch of its own, for any condition.
 harness:
   name: verified
+refiner:
+  strict_signatures: true
+  timing:
+    enabled: true
