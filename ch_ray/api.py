@@ -13,12 +13,12 @@ from ch_ray.keywords import Overrides, Setting, as_overrides
 from ch_ray.launch import Watcher, check, check_alone, launch, make_folder
 from ch_ray.mirror import mirroring
 from ch_ray.report.page import write_report
-from ch_ray.runner.home import make_out
 from ch_ray.runner.settings import RunSettings
-from ch_ray.settings import read_settings
+from ch_ray.settings import read_settings, split
 from ch_ray.sweep.conductor import SweepWatcher
-from ch_ray.sweep.grid import read_grid
-from ch_ray.sweep.launch import check_sweep, launch_sweep
+from ch_ray.sweep.launch import play_sweep
+from ch_ray.trinity.scores import Evaluation, scores_of
+from ch_ray.trinity.splits import sweep_words
 
 
 def run(*overrides: Overrides, watch: Watcher = lambda _: None, **keywords: Setting) -> Status:
@@ -38,10 +38,8 @@ def sweep(*overrides: Overrides, watch: SweepWatcher = lambda _: None, **keyword
 
     Raises `UsageError` for a mistake in the settings. A run that fails is a row of the result.
     """
-    grid = read_grid(as_overrides(*overrides, keywords))
-    check_sweep(grid)
-    folder = make_out(grid.runs[0].settings.out, "sweep")
-    status = launch_sweep(grid, folder, watch)
+    status = play_sweep(as_overrides(*overrides, keywords), watch)
+    folder = open_folder(status.dir)
     # Whoever stopped it does not want to wait for figures.
     if any(run.steps for run in status.runs) and not stop_reason(folder):
         try:
@@ -49,6 +47,12 @@ def sweep(*overrides: Overrides, watch: SweepWatcher = lambda _: None, **keyword
         except RunError as error:
             return status.model_copy(update={"reason": f"{status.reason}; it has no report: {error}"})
     return status
+
+
+def evaluate(*overrides: Overrides, watch: SweepWatcher = lambda _: None, **keywords: Setting) -> Evaluation:
+    """Score a harness on tasks, as `ch trinity eval` does: `evaluate(split="unseen", bootstrap="mine")`."""
+    words = sweep_words(dict(map(split, as_overrides(*overrides, keywords))))
+    return scores_of(play_sweep(words, watch, "eval"))
 
 
 def fork(

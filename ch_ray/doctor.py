@@ -7,11 +7,12 @@ from contextlib import closing
 from functools import partial
 from typing import NamedTuple
 
-from ch_ray.envs.catalog import is_title, open_environment
+from ch_ray.envs.catalog import is_title, open_environment, task_maker
 from ch_ray.envs.files import NOTHING_KEPT
 from ch_ray.envs.games.faults import reading
 from ch_ray.envs.games.opening import unreadable
 from ch_ray.envs.protocol import Restorable
+from ch_ray.envs.tasks.conformance import check_task
 from ch_ray.errors import RunError
 from ch_ray.models.catalog import fetch_model, open_model
 from ch_ray.models.endpoint import locate
@@ -36,7 +37,8 @@ class Finding(NamedTuple):
 def examine(settings: RunSettings) -> Iterator[Finding]:
     """A model that lacks its key is not called."""
     yield _find("sandbox", partial(_sandbox, settings))
-    yield (game := _find("task" if settings.task else "emulator", partial(_game, settings)))
+    name, attempt = ("task", _task) if settings.task else ("emulator", _game)
+    yield (game := _find(name, partial(attempt, settings)))
     if is_title(settings) and not game.exit_status:
         report = vet(Opening(settings, None, NOTHING_KEPT))
         yield Finding("map", report.failure or report.summary, 1 if report.failure else 0, report.lines)
@@ -63,6 +65,10 @@ def _sandbox(settings: RunSettings) -> str:
     if settings.sandbox.unconfined:
         return "a script ran, with all your own rights (sandbox.unconfined)"
     return "a script ran, and files, sockets and processes were refused"
+
+
+def _task(settings: RunSettings) -> str:
+    return check_task(task_maker(settings), settings.seed)
 
 
 def _game(settings: RunSettings) -> str:

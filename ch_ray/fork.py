@@ -10,6 +10,7 @@ from ch_ray.overrides import overrides_of
 from ch_ray.runner.continuity import stored_settings
 from ch_ray.runner.forking import branch, check_forkable, first_event, ledger_after
 from ch_ray.runner.home import begun_folder
+from ch_ray.runner.replay import require_repeatable
 from ch_ray.runner.settings import RunSettings
 from ch_ray.settings import read_settings, split
 
@@ -29,6 +30,7 @@ def prepare_fork(parent: Folder, step: int, overrides: Sequence[str]) -> tuple[R
         settings = _inherit(ledger, given, again=True)
         check(settings)
         return settings, folder
+    require_repeatable(parent, "forked")
     ledger = ledger_after(parent, step)
     settings = _inherit(ledger, given, again=False)
     check_forkable(ledger, settings)

@@ -65,6 +65,7 @@ def read_settings(overrides: Sequence[str]) -> RunSettings:
     if (
         settings.player == "model"
         and settings.model.provider == "local"
+        and settings.task in (None, "hanoi")
         and not any(key.startswith("limits.") and key != "limits.usd" for key in given)
     ):
         # It costs nothing, so the limit on spending would never end it.

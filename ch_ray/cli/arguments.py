@@ -1,10 +1,31 @@
 """Arguments that several commands share."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Callable, Sequence
+from importlib import import_module
 from pathlib import Path
 
 from ch_ray.examples import find_run
 from ch_ray.journal.folder import Folder, open_folder
+
+
+def add_actions(
+    parser: ArgumentParser, package: str, names: Sequence[str], *shared: Callable[[ArgumentParser], None]
+) -> None:
+    """Each is a module of the package, and the one that is chosen becomes `arguments.action`."""
+    actions = parser.add_subparsers(required=True, metavar="ACTION")
+    for name in names:
+        action = import_module(f"{package}.{name}")
+        words = action.__doc__ or ""
+        own = actions.add_parser(
+            name,
+            help=words.partition("\n")[0],
+            description=words,
+            formatter_class=RawDescriptionHelpFormatter,
+        )
+        for declare in (*shared, action.declare):
+            declare(own)
+        own.set_defaults(action=action)
 
 
 def add_folder(parser: ArgumentParser) -> None:

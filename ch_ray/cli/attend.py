@@ -20,27 +20,25 @@ T = TypeVar("T")
 
 
 def attend(play: Callable[[Watcher], Status], command: Sequence[str]) -> None:
-    status = _shown(play, display())
+    status = shown(play, display())
     say(summary(status))
     reported = status.steps > 0 and open_folder(status.dir).get("report.html", count=1) is not None
-    _point_on(status.dir, command, reported=reported, ended=status.state != "stopped")
+    point_on(status.dir, command, reported=reported, ended=status.state != "stopped")
 
 
 def attend_sweep(
     play: Callable[[Callable[[SweepStatus], None]], SweepStatus], command: Sequence[str]
 ) -> SweepStatus:
-    status = _shown(play, display_sweep())
+    status = shown(play, display_sweep())
     say(table(status))
     folder = open_folder(status.dir)
     # A sweep that was stopped writes no report, and an earlier one is out of date.
     reported = not stop_reason(folder) and folder.get("report.html", count=1) is not None
-    _point_on(status.dir, command, reported=reported, ended=status.state == "finished")
+    point_on(status.dir, command, reported=reported, ended=status.state == "finished")
     return status
 
 
-def _shown(
-    play: Callable[[Callable[[T], None]], T], shower: AbstractContextManager[Callable[[T], None]]
-) -> T:
+def shown(play: Callable[[Callable[[T], None]], T], shower: AbstractContextManager[Callable[[T], None]]) -> T:
     try:
         with shower as watch:
             status = play(watch)
@@ -52,7 +50,7 @@ def _shown(
     return status
 
 
-def _point_on(folder: str, command: Sequence[str], *, reported: bool, ended: bool) -> None:
+def point_on(folder: str, command: Sequence[str], *, reported: bool, ended: bool) -> None:
     if reported:
         say(f"Report      {open_folder(folder).child('report.html')}")
     if not ended:

@@ -14,6 +14,7 @@ COMMANDS = {
     "run": "play one run, or continue it",
     "sweep": "play a grid of runs at once, or do what is missing of it",
     "submit": "send a run or a sweep to a Ray cluster, as a job",
+    "trinity": "list the suite of tasks, or score a harness on it",
     "status": "say where a run stands",
     "stop": "stop a run cleanly; the same command continues it",
     "replay": "check a run's inputs against its states with no model, or film it",

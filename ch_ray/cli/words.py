@@ -1,6 +1,7 @@
 """A run's status as text for a terminal."""
 
 import re
+from collections.abc import Sequence
 
 from ch_ray.journal.status import Status
 
@@ -16,11 +17,19 @@ def say(text: str) -> None:
     print(printable(text))
 
 
+def columns(rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
 def place(status: Status) -> str:
     return status.location if status.x is None else f"{status.location} ({status.x},{status.y})"
 
 
 def score(status: Status) -> str:
+    if len(status.episodes) > 1 or (status.episodes and status.state != "finished"):
+        completed = sum(each.completed for each in status.episodes)
+        return f"a mean of {status.score:g} of 100; {completed} of {len(status.episodes)} episodes completed"
     return f"{status.score:g} of 100, {'completed' if status.completed else 'not completed'}"
 
 

@@ -7,10 +7,13 @@ from typing import NamedTuple
 from ch_ray.envs.files import NOTHING_KEPT, Kept
 from ch_ray.envs.progress import Progress
 from ch_ray.envs.protocol import Environment
-from ch_ray.envs.settings import EnvSettings
+from ch_ray.envs.settings import ARC, EnvSettings
 from ch_ray.envs.tasks.adapter import adapt
+from ch_ray.envs.tasks.episodes import Instance, in_episodes
 from ch_ray.envs.tasks.hanoi import Hanoi
+from ch_ray.envs.tasks.own import is_own, maker_of
 from ch_ray.envs.tasks.registry import SUITE
+from ch_ray.envs.tasks.task import Task
 from ch_ray.errors import UsageError
 from ch_ray.values import nearest
 
@@ -54,19 +57,35 @@ def _refuse_game_settings(settings: EnvSettings) -> None:
         raise UsageError("symbols= and count_from= are for games: a task has neither.")
 
 
-def _hanoi(settings: EnvSettings, rom: bytes | None, kept: Kept) -> Opened:
-    task = Hanoi(settings.seed)
-    return Opened(task, task)
+def task_maker(settings: EnvSettings) -> Callable[[int], Instance]:
+    """From a seed to an episode of the settings' task. Raises `UsageError`."""
+    task = settings.task or ""
+    if task == "hanoi":
+        return Hanoi
+    make: Callable[[int], Task]
+    if task in SUITE:
+        make = SUITE[task].make
+    elif task.startswith(ARC):
+        from ch_ray.envs.tasks.arc.game import ArcGame
+
+        make = partial(ArcGame, task.removeprefix(ARC))
+    elif is_own(task):
+        make = maker_of(task)
+    else:
+        raise UsageError(f"task={task} is unknown.{nearest(task, TASKS)} `ch trinity tasks` lists the tasks.")
+    return lambda seed: adapt(settings.played, partial(make, seed))
 
 
-def _benchmark(settings: EnvSettings, rom: bytes | None, kept: Kept) -> Opened:
-    task = adapt(settings.played, partial(SUITE[settings.played].make, settings.seed))
+def _task(settings: EnvSettings, rom: bytes | None, kept: Kept) -> Opened:
+    make = task_maker(settings)
+    _refuse_game_settings(settings)
+    task = in_episodes(make, settings.seed, settings.episodes)
     return Opened(task, task)
 
 
 GAMES: Mapping[str, Opener] = {"lantern": _lantern, "gameboy": _any_cartridge}
 """Any other is a `Title`."""
-TASKS: Mapping[str, Opener] = {"hanoi": _hanoi, **dict.fromkeys(SUITE, _benchmark)}
+TASKS: Mapping[str, Opener] = dict.fromkeys(("hanoi", *SUITE), _task)
 
 
 def is_title(settings: EnvSettings) -> bool:
@@ -76,9 +95,8 @@ def is_title(settings: EnvSettings) -> bool:
 
 def open_environment(settings: EnvSettings, rom: bytes | None = None, kept: Kept = NOTHING_KEPT) -> Opened:
     """`rom` and `kept` take the place of the files that the settings name. Raises `UsageError`."""
-    if (task := settings.task) is None:
-        return GAMES.get(settings.game, _title)(settings, rom, kept)
-    if task not in TASKS:
-        raise UsageError(f"task={task} is unknown.{nearest(task, TASKS)} The tasks are: {', '.join(TASKS)}.")
-    _refuse_game_settings(settings)
-    return TASKS[task](settings, rom, kept)
+    if settings.task is not None:
+        return TASKS.get(settings.task, _task)(settings, rom, kept)
+    if settings.episodes > 1:
+        raise UsageError("episodes= is for tasks: a game is never reset.")
+    return GAMES.get(settings.game, _title)(settings, rom, kept)

@@ -19,6 +19,10 @@ class Spec(Value):
     """Or else a regular expression for a whole action. With neither, an action is any text."""
     budget: int | None = None
     """The number of actions after which the environment is over."""
+    episodes: int = 1
+    """The instances of a task that are played one after another."""
+    repeatable: bool = True
+    """The same settings and actions give the same state."""
 
     @property
     def action_schema(self) -> JsonObject:
@@ -26,6 +30,15 @@ class Spec(Value):
         if self.actions:
             return {"enum": [*self.actions]}
         return {} if self.pattern is None else {"pattern": f"^({self.pattern})$"}
+
+
+class Episode(Value):
+    """One instance of a task, played to its end."""
+
+    seed: int
+    score: float
+    completed: bool
+    actions: int
 
 
 class Place(NamedTuple):

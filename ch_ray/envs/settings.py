@@ -6,18 +6,21 @@ from typing import Literal
 
 from pydantic import Field, TypeAdapter, field_validator
 
-from ch_ray.values import UserPath, Value
+from ch_ray.values import JsonObject, UserPath, Value
 
 View = Literal["local", "explored", "full"]
 
-_GAME_FILE = re.compile(r"(.+\.py)(:\w+)?")
+ARC = "arc:"
+_CODE_FILE = re.compile(r"(.+\.py)(:\w+)?")
 
 
 class EnvSettings(Value):
     game: str = "lantern"
     """lantern, red, blue, yellow, crystal, emerald, gameboy (any ROM, from frames alone), or your own."""
     task: str | None = None
-    """A task to play in place of the game."""
+    """In place of the game: one of `ch trinity tasks`, your own as `FILE.py[:Class]`, or `arc:FOLDER`."""
+    episodes: int = Field(1, ge=1, le=10_000)
+    """The instances of the task that one run plays in a row, with one harness."""
     world: int = Field(0, ge=0, lt=2**32)
     """Picks Lantern's layout."""
     rom: UserPath | None = None
@@ -39,17 +42,25 @@ class EnvSettings(Value):
     check_rom: bool = True
     """Before a new ROM's first paid call, hold its map against a little play, and stop if they differ."""
 
-    @field_validator("game")
+    @field_validator("game", "task")
     @classmethod
-    def _anywhere(cls, game: str) -> str:
+    def _anywhere(cls, name: str | None) -> str | None:
         """A file must be the same one in every actor."""
-        file = _GAME_FILE.fullmatch(game)
-        return TypeAdapter(UserPath).validate_python(file[1]) + (file[2] or "") if file else game
+        if name and name.startswith(ARC):
+            return ARC + TypeAdapter(UserPath).validate_python(name.removeprefix(ARC) or ".")
+        file = _CODE_FILE.fullmatch(name or "")
+        return TypeAdapter(UserPath).validate_python(file[1]) + (file[2] or "") if file else name
 
     @property
     def played(self) -> str:
         """The game or task in one word, wherever its file is."""
-        if self.task is not None:
-            return self.task
-        source, _, name = (self.game + ":" * self.game.endswith(".py")).rpartition(":")
+        named = self.game if self.task is None else self.task
+        if named.startswith(ARC):
+            return f"arc-{Path(named).name}"
+        source, _, name = (named + ":" * named.endswith(".py")).rpartition(":")
         return name.lower() or Path(source).stem
+
+    @property
+    def unplaced(self) -> JsonObject:
+        """`game` and `task`, less the folders of their files, which may move."""
+        return {"game": Path(self.game).name, "task": self.task and Path(self.task).name}

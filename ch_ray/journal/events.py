@@ -10,7 +10,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
-from ch_ray.envs.protocol import Landmark, Observation, Place, Spec
+from ch_ray.envs.protocol import Episode, Landmark, Observation, Place, Spec
 from ch_ray.harness.edits import Commit, Edit, Key, Version
 from ch_ray.journal.said import Said
 from ch_ray.models.protocol import Call, Reply, ToolSpec, User
@@ -74,6 +74,8 @@ class Standing(Value):
     """From 0 to 100."""
     completed: bool
     over: bool
+    episodes: tuple[Episode, ...] = ()
+    """Of several, those that ended in this step."""
 
 
 class Failure(Value):

@@ -12,6 +12,7 @@ from ch_ray.harness.lineage import Lineage
 from ch_ray.harness.text import headline
 from ch_ray.journal import events as ev
 from ch_ray.journal.conversation import Conversation
+from ch_ray.journal.episodes import Series
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.ground import Ground
 from ch_ray.journal.said import Workings
@@ -54,6 +55,7 @@ class Ledger:
         self.ground = Ground()
         self.milestones: list[ev.Milestone] = []
         self.standing: ev.Standing | None = None
+        self.episodes = Series()
         self.last_played = 0
         """The last step that took an input."""
 
@@ -127,7 +129,8 @@ class Ledger:
         notes = self.starts[0].notes if self.starts else ()
         more = [f"and {len(notes) - 10} more, in `ch harness log`"] if notes[10:] else []
         cartridge = self.starts[0].warnings if self.starts else ()
-        return (*cartridge, *notes[:10], *more, *changes, *refusals[-1:], *self.modules.warnings)
+        parts = (*self.episodes.warnings, *self.modules.warnings)
+        return (*cartridge, *notes[:10], *more, *changes, *refusals[-1:], *parts)
 
     def recall(self, at: str) -> ev.Event | None:
         """What has happened at a position of the step or the refinements that are under way."""
@@ -145,6 +148,9 @@ class Ledger:
         if isinstance(event, ev.Reached | ev.Stepped):
             self.milestones += [each for each in event.milestones if each not in self.milestones]
             self.standing = event.standing
+            if event.standing and event.standing.episodes:
+                self.episodes.end(event.standing.episodes, self.steps + 1, self.presses)
+                self.modules.carries.clear()
         if isinstance(event, ev.Prompted) and event.role == "agent":
             self.modules.begin(event.said)
         if version := ev.version_in(event):
@@ -161,6 +167,9 @@ class Ledger:
             case ev.Started():
                 self.starts.append(event)
                 self._branch(event.origin)
+                if not event.spec.repeatable and self.state_hash != event.state_hash:
+                    self.episodes.begin_again(self.steps, self.presses)
+                    self.modules.carries.clear()
                 self.ended, self.state_hash = None, event.state_hash
                 self.objectives += event.objectives
             case ev.Observed():

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
+from ch_ray.envs.protocol import Episode
 from ch_ray.errors import UsageError
 from ch_ray.journal.events import Milestone, Origin, State
 from ch_ray.journal.folder import Folder
@@ -31,7 +32,9 @@ class Status(Value):
     score: float | None = None
     """A task's, from 0 to 100, once a step has been played. A game has none."""
     completed: bool | None = None
-    """What the task's checker says."""
+    """What the task's checker says. Of several episodes, the score is their mean, and this is of them all."""
+    episodes: tuple[Episode, ...] = ()
+    """With `episodes=`, those that have ended."""
     location: str = ""
     x: int | None = None
     y: int | None = None
@@ -69,6 +72,7 @@ def summarise(folder: Folder, ledger: "Ledger", state: State, reason: str) -> St
         milestones_total=len(ledger.starts[-1].milestones) if ledger.starts else 0,
         score=ledger.standing.score if ledger.standing else None,
         completed=ledger.standing.completed if ledger.standing else None,
+        episodes=tuple(ledger.episodes.ended),
         location=ledger.place.location,
         x=ledger.place.x,
         y=ledger.place.y,

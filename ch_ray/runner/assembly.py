@@ -16,6 +16,7 @@ from ch_ray.refiner.refiner import Refiner
 from ch_ray.runner.beginning import Beginning, begin
 from ch_ray.runner.book import Book
 from ch_ray.runner.casting import cast_models
+from ch_ray.runner.chance import RandomPlayer
 from ch_ray.runner.checkpoints import restore_game
 from ch_ray.runner.clerk import RunClerk
 from ch_ray.runner.coaching import UNCOACHED, Coaching, Player
@@ -81,6 +82,8 @@ async def assemble(
     if weights:
         go_live(book, weights)
     clock.forgive(clock.seconds - ledger.seconds)
+    if settings.player == "random":
+        player = RandomPlayer(agent, setup.spec)
     if settings.player in ("person", "mcp"):
         player = await book.folder.io(Visitor, agent, book)
     return Runner(settings, book, clock, stage, store, player, refinery, share, coaching), clerk

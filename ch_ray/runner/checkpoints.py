@@ -34,13 +34,18 @@ async def save_checkpoint(book: Book, stage: Stage) -> None:
 async def restore_game(book: Book, stage: Stage) -> str:
     """Bring a fresh game to where the journal left it. Returns its state's hash."""
     ledger, done = book.ledger, 0
-    if checkpoint := ledger.checkpoint:
+    repeatable = not ledger.starts or ledger.starts[0].spec.repeatable
+    if (checkpoint := ledger.checkpoint) and (repeatable or checkpoint.presses == ledger.presses):
         snapshot = (await book.folder.io(book.folder.get, checkpoint.file)) or b""
         reached = {milestone.name: milestone.presses for milestone in ledger.milestones}
         if sha256(snapshot).hexdigest() == checkpoint.sha256 and await stage.restore(
             snapshot, checkpoint.presses, reached
         ):
             done = checkpoint.presses
+    if not repeatable:
+        if done < ledger.presses:
+            await stage.begin_again(ledger.episodes.ended, ledger.presses)
+        return await stage.replay(())
     state_hash = await stage.replay(ledger.inputs[done:])
     if ledger.starts and state_hash != ledger.state_hash:
         raise RunError(

@@ -49,6 +49,8 @@ def spent(ledger: Ledger, limits: Limits, seconds: float) -> str | None:
 def played_out(ledger: Ledger, limits: Limits) -> str | None:
     """Why the game is over for this run."""
     start = ledger.starts[-1]
+    if 1 < start.spec.episodes == len(ledger.episodes.ended):
+        return f"all {start.spec.episodes} episodes were played"
     if any(milestone.name in start.milestones[-1:] for milestone in ledger.milestones):
         return f"the goal, {start.milestones[-1]}, was reached"
     if start.spec.budget is not None and ledger.presses >= start.spec.budget:

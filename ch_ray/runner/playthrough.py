@@ -1,10 +1,11 @@
 """An environment in play: every input is counted, held to the limits, and checked for milestones."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from ch_ray.envs.catalog import Opened
 from ch_ray.envs.progress import Scored
-from ch_ray.envs.protocol import Place, Restorable, StaleSnapshotError
+from ch_ray.envs.protocol import Episode, Place, Restorable, StaleSnapshotError
+from ch_ray.envs.tasks.episodes import Episodes
 from ch_ray.journal.events import Played, Standing
 from ch_ray.sandbox.protocol import Abort
 
@@ -13,6 +14,7 @@ class Playthrough:
     def __init__(self, opened: Opened, limit: int | None = None) -> None:
         self.environment, self.progress, self.rom = opened
         self._scored = self.progress if isinstance(self.progress, Scored) else None
+        self.episodes = self.environment if isinstance(self.environment, Episodes) else None
         self.limit = limit
         self.presses = 0
         self.reached: dict[str, int] = {}
@@ -27,14 +29,28 @@ class Playthrough:
             return f"The run is at its limit of {self.limit:,} presses (limits.presses)."
         if budget is not None and self.presses >= budget:
             return f"The task's budget of {budget:,} actions is spent."
-        return "The task is over." if self._scored and self._scored.is_over() else None
+        if self._scored and self._scored.is_over():
+            return "The task is over."
+        between = self.episodes and self.episodes.between
+        return "The episode is over. The next begins with the next step." if between else None
 
-    @property
-    def standing(self) -> Standing | None:
+    def standing(self, known: int = 0) -> Standing | None:
+        """With the episodes that have ended, less the first `known`."""
         if (task := self._scored) is None:
             return None
-        completed = any(name in self.reached for name in self.progress.milestones[-1:])
-        return Standing(score=task.score(), completed=completed, over=task.is_over())
+        goals = self.progress.milestones if self.episodes else self.progress.milestones[-1:]
+        return Standing(
+            score=task.score(),
+            completed=all(name in self.reached for name in goals),
+            over=task.is_over(),
+            episodes=tuple(self.episodes.ended[known:]) if self.episodes else (),
+        )
+
+    def begin_again(self, ended: Sequence[Episode], presses: int) -> None:
+        """Where inputs cannot be taken again, the episode that was under way starts afresh."""
+        assert self.episodes
+        self.episodes.go_on_from(ended)
+        self.presses = presses
 
     def advance(self, action: str) -> None:
         """Whatever the limits are: this is also how inputs are taken again."""

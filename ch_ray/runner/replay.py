@@ -36,10 +36,20 @@ def replay(
     played = read_status(folder).steps
     if max(first, last or 1) > max(played, 1):
         raise UsageError(f"{folder} has no step {max(first, last or 1)}: it has played {played}.")
+    require_repeatable(folder, "replayed")
     with closing(reopen(folder, moved).open().environment) as game:
         if camera and game.observe().frame is None:
             raise UsageError(f"{folder} is a run of {game.spec.name}, which has no screen to film.")
         return _Replay(folder, game, first, camera).through(read_events(folder), last)
+
+
+def require_repeatable(folder: Folder, verb: str) -> None:
+    """Before anything is opened: the task may be a real machine."""
+    if isinstance(first := next(read_events(folder), None), Started) and not first.spec.repeatable:
+        raise UsageError(
+            f"{folder} cannot be {verb}: {first.spec.name} is not repeatable. `ch view` shows what happened, "
+            "and bootstrap= takes its harness."
+        )
 
 
 class _Replay:

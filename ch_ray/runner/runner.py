@@ -33,6 +33,8 @@ class Runner:
     async def play(self) -> str:
         """Act, and let the Refiner edit the harness in between. The game is never reset."""
         ledger = self.book.ledger
+        if not ledger.mid_step:
+            await self.stage.turn_over()
         observation, _ = await self.stage.survey()
         while True:
             if not ledger.mid_step:
@@ -48,7 +50,9 @@ class Runner:
             observation = await self._step(ledger.steps + 1, observation)
             self._check_replies()
             since = ledger.checkpoint.presses if ledger.checkpoint else 0
-            if ledger.presses - since >= self.settings.checkpoint_every:
+            # What cannot be repeated can go on only from a snapshot of its last action.
+            every = self.settings.checkpoint_every if ledger.starts[-1].spec.repeatable else 1
+            if ledger.presses - since >= every:
                 await save_checkpoint(self.book, self.stage)
 
     async def _step(self, number: int, observation: Observation) -> Observation:
@@ -63,15 +67,17 @@ class Runner:
             standing = await self._standing()
             book.write(Reached(at=(site / "reached").at, milestones=milestones, standing=standing))
             raise
-        observation, milestones = await self._survey(number)
         at, standing = (site / "done").at, await self._standing()
+        if self.settings.episodes > 1:
+            await self.stage.turn_over()
+        observation, milestones = await self._survey(number)
         book.write(
             Stepped(at=at, step=number, milestones=milestones, standing=standing, seconds=self.clock.seconds)
         )
         return observation
 
     async def _standing(self) -> Standing | None:
-        return await self.stage.standing() if self.settings.task else None
+        return await self.stage.standing(len(self.book.ledger.episodes.ended)) if self.settings.task else None
 
     async def _survey(self, step: int) -> tuple[Observation, tuple[Milestone, ...]]:
         observation, reached = await self.stage.survey()

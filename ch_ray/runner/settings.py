@@ -66,8 +66,8 @@ class RunSettings(EnvSettings):
     """Start Ray on this machine, join a running Ray, or use one process and no Ray."""
     bootstrap: UserPath | None = None
     """A finished run or a bundle, ours or the authors', whose harness this run starts from."""
-    player: Literal["model", "person", "mcp", "oracle"] = "model"
-    """Who takes the steps. `ch play` and `ch mcp` set it. `oracle` is Lantern's solver, for a warm-up."""
+    player: Literal["model", "person", "mcp", "oracle", "random"] = "model"
+    """Who takes the steps. `ch play` and `ch mcp` set it. `oracle` is Lantern's solver."""
     oracle_buttons: int = Field(1, ge=1)
     """The most that the oracle presses in a step, as a player or as a teacher."""
     model: ModelSettings = ModelSettings()

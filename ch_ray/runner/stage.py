@@ -13,7 +13,7 @@ from ch_ray.agent.skill_api import SkillApi
 from ch_ray.envs.catalog import open_environment
 from ch_ray.envs.files import NOTHING_KEPT, Kept
 from ch_ray.envs.games.game import Game
-from ch_ray.envs.protocol import IllegalActionError, Observation, Restorable, Spec
+from ch_ray.envs.protocol import Episode, IllegalActionError, Observation, Restorable, Spec
 from ch_ray.journal.events import Played, Standing
 from ch_ray.runner.playthrough import Playthrough, Take
 from ch_ray.runner.settings import RunSettings
@@ -56,8 +56,16 @@ class Stage:
         """What the next step begins with, and the presses at which each milestone was reached."""
         return await self.look(True), dict(self._play.reached)
 
-    async def standing(self) -> Standing | None:
-        return await self._do(lambda: self._play.standing)
+    async def standing(self, known: int) -> Standing | None:
+        return await self._do(lambda: self._play.standing(known))
+
+    async def turn_over(self) -> None:
+        """Begin the next episode, if one has ended."""
+        if self._play.episodes:
+            await self._do(self._play.episodes.turn_over)
+
+    async def begin_again(self, ended: Sequence[Episode], presses: int) -> None:
+        await self._do(lambda: self._play.begin_again(ended, presses))
 
     async def is_over(self) -> bool:
         goal = self._play.progress.milestones[-1:]

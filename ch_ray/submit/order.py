@@ -53,7 +53,7 @@ def prepare(kind: Kind, words: Sequence[str], extras: Sequence[str] = (), *, the
             cores = {run.core for run in runs}
             files -= {name for name in files if absolute(name) in cores}
     # A game's package goes even if it was installed, since the cluster may lack it.
-    games = {run.game.rpartition(":")[0] for run in runs if not there} & sys.modules.keys()
+    games = {(run.task or run.game).rpartition(":")[0] for run in runs if not there} & sys.modules.keys()
     modules = {*games, *filter(_is_own, sys.modules.keys() - imported)}
     return Order((kind, *words), out, frozenset({*files, *extras}), frozenset(modules))
 

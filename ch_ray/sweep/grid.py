@@ -56,7 +56,7 @@ def kind_of(settings: RunSettings) -> RunSettings:
 @lru_cache(1024)
 def family(settings: RunSettings) -> Family:
     """All that says what is played. As for a lone run, a game's own file may move."""
-    flat = dict(flatten(settings.model_dump(mode="json"))) | {"game": Path(settings.game).name}
+    flat = dict(flatten(settings.model_dump(mode="json"))) | settings.unplaced
     return tuple(f"{key}={value}" for key, value in flat.items() if not may_change(key))
 
 

@@ -1,6 +1,7 @@
 """Takes a sweep from its words to its end: the checks, the roster, the cluster, and the signals."""
 
 import resource
+from collections.abc import Sequence
 from contextlib import suppress
 
 from ch_ray.journal.folder import Folder, open_folder
@@ -9,8 +10,9 @@ from ch_ray.journal.roster import SweepStatus, member_folder
 from ch_ray.launch import check, open_cluster, stop_on_signals
 from ch_ray.mirror import mirroring
 from ch_ray.runner.crew import Charter
+from ch_ray.runner.home import make_out
 from ch_ray.sweep.conductor import Conductor, SweepWatcher
-from ch_ray.sweep.grid import Grid, kind_of
+from ch_ray.sweep.grid import Grid, kind_of, read_grid
 from ch_ray.sweep.plan import Plan, plan_sweep
 
 
@@ -29,6 +31,12 @@ def check_sweep(grid: Grid, *, need_key: bool = True) -> Plan:
             update["harness"] = run.harness.model_copy(update={"start": "blank"})
         check(run.model_copy(update=update), need_key=need_key)
     return plan
+
+
+def play_sweep(words: Sequence[str], watch: SweepWatcher, label: str = "sweep") -> SweepStatus:
+    """`label` is in the name of the folder, where the words give none."""
+    check_sweep(grid := read_grid(words))
+    return launch_sweep(grid, make_out(grid.runs[0].settings.out, label), watch)
 
 
 def launch_sweep(grid: Grid, folder: Folder, watch: SweepWatcher) -> SweepStatus:

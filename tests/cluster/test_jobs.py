@@ -283,6 +283,20 @@ def test_a_games_own_code_and_an_experiment_file_reach_the_nodes(ch, cluster, se
     assert all("Light the lamp." in request.system for request in server.requests)
 
 
+def test_a_users_own_task_reaches_the_nodes(ch, cluster, s3, tmp_path):
+    mine, out = (
+        shutil.copy(Path(__file__).parents[1] / "envs/tasks/own/guess.py", tmp_path),
+        s3.address("task"),
+    )
+    words = ("task=guess.py", "player=random", "harness=minimal", "episodes=2", "seed=0,1")
+    here = api.sweep(*words, "cluster=inline", "out=here")
+    job = send(ch, "sweep", *words, f"out={out}")
+    Path(mine).unlink()
+    follow(ch, job)
+    assert [len(run.episodes) for run in here.runs] == [2, 2]
+    assert results(out) == results("here")
+
+
 def as_kuberay_does(ch, name, *changes):
     """Its submitter's shell reads the entry point, and Ray's reads what is left of it."""
     line = shlex.join([*manifest(name)["spec"]["entrypoint"].split(), *changes])

@@ -75,11 +75,11 @@ class Counsel:
         ledger = self._ledger
         harness = ledger.lineage.current
         count = HISTORY if any("history" in each.takes for each in harness.modules.values()) else 1
+        count = min(count, ledger.steps - ledger.episodes.steps)
         history = [*map(Past.of, islice(reversed(ledger.recent), count))][::-1]
         objectives = [objective.text for objective in ledger.objectives]
-        scene = Scene(
-            self._rules.spec, harness, observation, history, objectives, ledger.present_step, ledger.presses
-        )
+        spent = ledger.presses - ledger.episodes.presses
+        scene = Scene(self._rules.spec, harness, observation, history, objectives, ledger.present_step, spent)
         return Pipeline(self._workshop, scene, {**ledger.modules.carries})
 
 

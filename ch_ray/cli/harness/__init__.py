@@ -8,28 +8,15 @@ examples:
   ch harness pin runs/a skill walk
 """
 
-from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
-from importlib import import_module
+from argparse import ArgumentParser, Namespace
 
-from ch_ray.cli.arguments import add_folder
+from ch_ray.cli.arguments import add_actions, add_folder
 
 ACTIONS = ("show", "log", "diff", "export", "edit", "rollback", "pin", "review")
 
 
 def declare(parser: ArgumentParser) -> None:
-    actions = parser.add_subparsers(required=True, metavar="ACTION")
-    for name in ACTIONS:
-        action = import_module(f"{__name__}.{name}")
-        words = action.__doc__ or ""
-        own = actions.add_parser(
-            name,
-            help=words.partition("\n")[0],
-            description=words,
-            formatter_class=RawDescriptionHelpFormatter,
-        )
-        add_folder(own)
-        action.declare(own)
-        own.set_defaults(action=action)
+    add_actions(parser, __name__, ACTIONS, add_folder)
 
 
 def execute(arguments: Namespace) -> None:

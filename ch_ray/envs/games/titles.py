@@ -1,18 +1,13 @@
 """Finds the `Title` that `game=` names: one of ours, one that a package offers, or one in a user's file."""
 
-import sys
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
-from hashlib import sha1, sha256
-from importlib import import_module
+from hashlib import sha1
 from importlib.metadata import entry_points
-from traceback import extract_tb
-from types import ModuleType
 
-from ch_ray.envs.files import console_of, header_of, read_file, title_of
+from ch_ray.envs.files import console_of, header_of, title_of
 from ch_ray.envs.games.title import Title
+from ch_ray.envs.own_code import load_code
 from ch_ray.errors import UsageError
-from ch_ray.paths import locate
-from ch_ray.values import nearest, shorten
+from ch_ray.values import nearest
 
 ENTRY_POINTS = "ch_ray.games"
 
@@ -28,14 +23,7 @@ OURS = {
 def find_title(game: str) -> Title:
     """Runs the code that `game` names. Raises `UsageError`."""
     source, name = source_of(game)
-    try:
-        module = _run_file(source) if source.endswith(".py") else import_module(source)
-    except UsageError:
-        raise
-    except (Exception, SystemExit) as error:
-        lines = [f" at line {at.lineno}" for at in extract_tb(error.__traceback__) if at.filename == source]
-        cause = shorten(f"{type(error).__name__}: {error}", 200)
-        raise UsageError(f"game={game} failed to load{''.join(lines[-1:])}: {cause}.") from None
+    module = load_code("game", game, source)
     titles = {key: value for key, value in vars(module).items() if isinstance(value, Title)}
     if name in titles or (not name and len(titles) == 1):
         return titles[name or next(iter(titles))]
@@ -58,17 +46,6 @@ def source_of(game: str) -> tuple[str, str]:
         game = offered[game] if ":" in offered[game] else f"{offered[game]}:"
     source, _, name = OURS.get(game, game).rpartition(":")
     return source, name
-
-
-def _run_file(file: str) -> ModuleType:
-    code = read_file("game", file)
-    if code.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-        code = code.decode("utf-16").encode()
-    name = f"ch_ray_game_{sha256(code).hexdigest()[:16]}"
-    module = sys.modules[name] = ModuleType(name)
-    module.__file__ = str(locate(file))
-    exec(compile(code, file, "exec", dont_inherit=True), vars(module))
-    return module
 
 
 def is_of(title: Title, rom: bytes) -> bool:

@@ -50,6 +50,7 @@ class TaskEnvironment:
             actions=tuple(task.actions),
             pattern=task.pattern,
             budget=task.budget,
+            repeatable=task.repeatable,
         )
 
     def observe(self, *, frame: bool = True) -> Observation:

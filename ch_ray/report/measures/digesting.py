@@ -14,7 +14,7 @@ from ch_ray.runner.settings import RunSettings
 
 _BINS = 500
 _WIDEST = 1000
-_PLAYERS = {"person": "a person", "mcp": "an MCP client", "oracle": "the oracle"}
+_PLAYERS = {"person": "a person", "mcp": "an MCP client", "oracle": "the oracle", "random": "chance"}
 _NO_CONDITION = ("seed", "world", "bootstrap", "symbols")
 """These differ from run to run of one condition."""
 

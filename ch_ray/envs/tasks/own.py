@@ -1,0 +1,88 @@
+"""Opens the `Task` that `task=` names in a user's file or module."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import wraps
+from inspect import isabstract
+from typing import Any, cast
+
+from ch_ray.envs.own_code import fault_in, load_code
+from ch_ray.envs.protocol import IllegalActionError, StaleSnapshotError
+from ch_ray.envs.tasks.task import Task
+from ch_ray.errors import RunError, UsageError
+
+_METHODS = ("observe", "act", "completed", "lost", "score", "image", "close", "snapshot", "restore")
+
+
+def is_own(task: str) -> bool:
+    return task.endswith(".py") or ":" in task
+
+
+def maker_of(task: str) -> Callable[[int], Task]:
+    """From a seed to an instance. Runs the code that `task` names. Raises `UsageError`."""
+    source, _, name = (task + ":" * task.endswith(".py")).rpartition(":")
+    module = load_code("task", task, source)
+    file = source if source.endswith(".py") else module.__file__ or ""
+    classes = {
+        key: value
+        for key, value in vars(module).items()
+        if isinstance(value, type) and issubclass(value, Task)
+        if key == name or value.__module__ == module.__name__
+    }
+    whole = [key for key, value in classes.items() if not isabstract(value)]
+    if not name and len(whole or classes) == 1:
+        [name] = whole or classes
+    if name not in classes:
+        choices = " or ".join(f"task={source}:{each}" for each in whole)
+        way = f"Give {choices}." if whole else "docs/own-tasks.md shows how to write one."
+        raise UsageError(f"task={task} does not name one subclass of Task. {way}")
+
+    def make(seed: int) -> Task:
+        try:
+            instance = cast("Callable[[int], Task]", classes[name])(seed)
+        except RunError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise UsageError(f"task={task} could not be made from a seed{fault_in(file, error)}.") from None
+        if fault := _misdeclared(instance):
+            with suppress(Exception):
+                instance.close()
+            raise UsageError(f"task={task} cannot be played: {fault}.")
+        for method in filter(lambda each: hasattr(instance, each), _METHODS):
+            setattr(instance, method, _blaming(task, file, method, getattr(instance, method)))
+        return instance
+
+    return make
+
+
+def _misdeclared(task: Task) -> str | None:
+
+    if not (isinstance(goal := getattr(task, "goal", None), str) and goal.strip()):
+        return "it needs a `goal`, which is text"
+    if not isinstance(task.guide, str):
+        return "its `guide` is not text"
+    if isinstance(task.actions, str) or not all(isinstance(each, str) for each in task.actions):
+        return "its `actions` are not a list of texts"
+    if not isinstance(task.budget, int) or task.budget < 1:
+        return "its `budget` is not a whole number above 0"
+    try:
+        re.compile(task.pattern or "")
+    except (re.error, TypeError) as error:
+        return f"its `pattern` is no regular expression ({error})"
+    return None
+
+
+def _blaming(task: str, file: str, name: str, method: Callable[..., Any]) -> Callable[..., Any]:
+    """A fault in the user's code ends the run resumably, with its line. It is never a low score."""
+
+    @wraps(method)
+    def call(*args: object) -> object:
+        try:
+            return method(*args)
+        except (IllegalActionError, StaleSnapshotError, RunError):
+            raise
+        except (Exception, SystemExit) as error:
+            raise RunError(f"task={task} failed in {name}(){fault_in(file, error)}.") from None
+
+    return call
