@@ -25,7 +25,7 @@ _TALLY_SECONDS = 60
 
 
 def table(status: SweepStatus) -> str:
-    lines = _aligned([_HEADING, *map(_row, status.runs)])
+    lines = _aligned([_heading(status), *map(_row, status.runs)])
     return "\n".join([*lines, "", f"Sweep       {status.dir}", f"State       {_tally(status)}"])
 
 
@@ -54,7 +54,7 @@ def screen(status: SweepStatus, width: int, height: int) -> Group:
         runs = tuple(sorted(runs, key=lambda run: list(_STYLES).index(phase(run)))[:room])
     names = [_name(run).split("-") for run in status.runs]
     alike = set(names[0]).intersection(*names) if len(names) > 1 else set()
-    rows = [_HEADING]
+    rows = [_heading(status)]
     for row in map(_row, runs):
         rows.append(row | {"run": "-".join(each for each in row["run"].split("-") if each not in alike)})
     lines = [
@@ -68,6 +68,11 @@ def screen(status: SweepStatus, width: int, height: int) -> Group:
         ),
     ]
     return Group(*(Text(printable(line), style, no_wrap=True, overflow="ellipsis") for line, style in lines))
+
+
+def _heading(status: SweepStatus) -> _Row:
+    """A task's score says more than its milestone."""
+    return _HEADING | ({"milestones": "score"} if any(run.score is not None for run in status.runs) else {})
 
 
 def _narrowed(rows: list[_Row], width: int) -> list[_Row]:

@@ -36,11 +36,11 @@ def condition(point: Point, cell: dict[str, str]) -> str:
 
 
 def folder_name(point: Point, cell: dict[str, str], taken: Collection[str]) -> str:
-    settings = point.settings
+    settings, model = point.settings, point.given.get("model.name", point.given.get("model", "tiny"))
     words = [
         settings.played,
         settings.harness.name + ("-new" if point.inherits == "new" else ""),
-        point.given.get("model.name", point.given.get("model", "tiny")).rpartition("/")[2],
+        model.rpartition("/")[2] if settings.player == "model" else settings.player,
         *(
             f"{key.rpartition('.')[2]}_{value.rpartition('/')[2]}"
             for key, value in _others(point, cell).items()

@@ -41,7 +41,7 @@ def test_a_harness_is_scored_frozen_and_more_seeds_play_only_what_is_missing(pla
         "missing": 0,
     }
     assert all("It is frozen" in request.system for request in server.requests)
-    assert "guess       100.0  100.0 to 100.0  100%       3" in ch("trinity", "eval", *words, "seed=0")[1]
+    assert "guess      100.0  100.0 to 100.0  100%       3" in ch("trinity", "eval", *words, "seed=0")[1]
 
 
 def scored(**tasks):

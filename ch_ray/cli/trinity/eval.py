@@ -57,7 +57,7 @@ def execute(arguments: Namespace) -> int:
 
 
 def _table(scores: "Scores") -> str:
-    splits = {f"all of {split}": score for split, score in scores.splits.items()}
+    splits = {f"mean, {split}": score for split, score in scores.splits.items()}
     rows = [[name, *_cells(score)] for name, score in (scores.tasks | splits).items()]
     heading = " ".join(f"{key}={value}" for key, value in scores.setting.items())
     return f"{heading}\n{columns([['task', 'score', '95% interval', 'completed', 'runs'], *rows])}".lstrip()
