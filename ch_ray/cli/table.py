@@ -131,7 +131,8 @@ def _name(run: Status) -> str:
 def _row(run: Status) -> _Row:
     note = (run.warnings[-1] if run.warnings else run.location) if run.reason == "playing" else run.reason
     milestones = f"{len(run.milestones)}/{run.milestones_total}" if run.milestones_total else ""
-    counts = f"{run.steps:,}", f"{run.presses:,}", milestones, f"${run.usd:,.2f}"
+    progress = milestones if run.score is None else f"{run.score:.1f}"
+    counts = f"{run.steps:,}", f"{run.presses:,}", progress, f"${run.usd:,.2f}"
     return dict(zip(_HEADS, (_name(run), phase(run), *counts, " ".join(note.split())), strict=True))
 
 

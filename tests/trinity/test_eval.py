@@ -40,6 +40,7 @@ def test_a_harness_is_scored_frozen_and_more_seeds_play_only_what_is_missing(pla
         "runs": 3,
         "missing": 0,
     }
+    assert ch("status", tmp_path / "e")[1].splitlines()[1].split()[4] == "100.0"
     assert all("It is frozen" in request.system for request in server.requests)
     assert "guess      100.0  100.0 to 100.0  100%       3" in ch("trinity", "eval", *words, "seed=0")[1]
 
