@@ -17,6 +17,7 @@ from ch_ray.journal.events import Opening, Passed, Prompted, Refining
 from ch_ray.journal.steps import Step
 from ch_ray.models.protocol import RefusedError, User
 from ch_ray.models.settings import ModelSettings
+from ch_ray.refiner.checks.settings import ChecksSettings
 from ch_ray.refiner.draft import Draft, Veto
 from ch_ray.values import shorten
 
@@ -48,6 +49,7 @@ class Terms(NamedTuple):
     seed: int
     demonstration: str = ""
     vetoes: tuple[Veto, ...] = ()
+    checks: ChecksSettings = ChecksSettings()
 
 
 class Refinement:
@@ -117,7 +119,6 @@ class Refinement:
         system = self._render(
             "system",
             demonstration=terms.demonstration,
-            spec=terms.rules.spec,
             tools=terms.rules.offered,
             limits=terms.rules.limits,
         )
@@ -172,7 +173,8 @@ class Refinement:
         return self._draft.index(kind).choose(self._draft.harness, " ".join(words), _LISTED)
 
     def _render(self, name: str, **values: object) -> str:
-        return render(__package__, name, terse=self._terse, **values)
+        spec, checks = self._terms.rules.spec, self._terms.checks
+        return render(__package__, name, terse=self._terse, spec=spec, checks=checks, **values)
 
 
 class _FlawedError(Exception):

@@ -11,7 +11,7 @@ from ch_ray.harness.settings import HarnessSettings
 from ch_ray.harness.value import Harness
 from ch_ray.journal.events import Passed, Refining
 from ch_ray.journal.steps import Step
-from ch_ray.refiner.draft import Draft
+from ch_ray.refiner.draft import Draft, Examiner
 from ch_ray.refiner.refinement import Refinement, Terms
 from ch_ray.sandbox.protocol import Script, Verdict
 from ch_ray.sandbox.sandbox import SANDBOXES
@@ -25,10 +25,11 @@ class Proposer(Protocol):
 class Refiner:
     """The paper's `Proposer`: a model makes four passes."""
 
-    def __init__(self, terms: Terms, limits: HarnessSettings, clerk: Clerk) -> None:
+    def __init__(self, terms: Terms, limits: HarnessSettings, clerk: Clerk, examiner: Examiner | None = None) -> None:
         self._terms = terms
         self._limits = limits
         self._clerk = clerk
+        self._examiner = examiner
         self._sandbox = SANDBOXES.enter(terms.rules.limits)
         self._closing = threading.Event()
 
@@ -38,8 +39,10 @@ class Refiner:
             api = SkillApi(self._terms.rules, look=lambda _: brief.observation)
             return await asyncio.to_thread(api.run, self._sandbox, script, self._closing)
 
-        draft = Draft(harness, self._limits, self._clerk, brief, run_code, self._terms.vetoes)
-        return await Refinement(brief, window, draft, self._terms).run()
+        terms = self._terms
+        cites = terms.model.terse and terms.checks.evidence
+        draft = Draft(harness, self._limits, self._clerk, brief, run_code, terms.vetoes, self._examiner, cites_for_it=cites)
+        return await Refinement(brief, window, draft, terms).run()
 
     async def close(self) -> None:
         self._closing.set()

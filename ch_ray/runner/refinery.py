@@ -4,7 +4,7 @@ import asyncio
 
 from ch_ray.agent.protocols import Site
 from ch_ray.envs.protocol import Observation
-from ch_ray.harness.edits import Commit
+from ch_ray.harness.edits import Commit, Key
 from ch_ray.harness.lineage import net
 from ch_ray.harness.store import Store
 from ch_ray.journal.events import Passed, Refined, Refining, Revised, Use
@@ -81,6 +81,7 @@ class Refinery:
                 Use(key, calls, ledger.errors[key]) for key, calls in ledger.uses.items() if harness.get(key)
             ),
             feedback=tuple(ledger.feedback[-20:]),
+            rollbacks=ledger.docket.rollbacks[-5:],
             cause=due.cause,
             proposer=due.proposer,
         )
@@ -118,7 +119,7 @@ class Refinery:
         turns: list[Passed | Revised] = [*passes, *revisions]
         keys = {edit.key for edit in edits}
         reason = " ".join(
-            each.summary for each in turns if each.summary and any(edit.key in keys for edit in each.edits)
+            each.summary for each in turns if each.summary and _speaks_of(each, keys)
         )
         commit = Commit(
             base=brief.base,
@@ -128,3 +129,8 @@ class Refinery:
             reason=reason or f"Refinement {brief.round}, of steps {brief.first} to {brief.last}.",
         )
         return commit, problems
+
+
+def _speaks_of(turn: Passed | Revised, keys: set[Key]) -> bool:
+    """A reviser that added no edit speaks of them all."""
+    return any(edit.key in keys for edit in turn.edits) or (isinstance(turn, Revised) and not turn.edits)

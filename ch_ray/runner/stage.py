@@ -23,6 +23,9 @@ from ch_ray.values import Json, JsonObject
 
 T = TypeVar("T")
 
+_RECORDED = 50
+"""Of a skill's inputs, for trials where the environment cannot be copied."""
+
 
 class Setup(NamedTuple):
     spec: Spec
@@ -41,6 +44,7 @@ class Stage:
         self._environment = self._play.environment
         self._rules = settings.rules(self._environment.spec)
         self._sandbox = SANDBOXES.enter(settings.sandbox) if settings.agent.runs_code else None
+        self._records = settings.checks.trials and not isinstance(self._environment, Restorable)
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="stage")
         self._closing = threading.Event()
 
@@ -98,10 +102,20 @@ class Stage:
         def run() -> tuple[Verdict, Played]:
             assert self._sandbox, "no tool that runs code is on offer"
             take = Take(self._play, self._rules.limits.presses)
-            api = SkillApi(self._rules, look, take.act, ask) if relay else SkillApi(self._rules, look)
-            return api.run(self._sandbox, script, self._closing), take.played()
+            seen = [look(False)] if self._records else []
+
+            def act(action: str) -> None:
+                take.act(action)
+                seen.extend([look(False)] if 0 < len(seen) <= _RECORDED else [])
+
+            api = SkillApi(self._rules, look, act, ask) if relay else SkillApi(self._rules, look)
+            verdict = api.run(self._sandbox, script, self._closing)
+            return verdict, take.played().model_copy(update={"seen": tuple(seen)})
 
         return await self._do(run)
+
+    async def can_copy(self) -> bool:
+        return isinstance(self._environment, Restorable)
 
     async def snapshot(self) -> bytes | None:
         environment = self._environment

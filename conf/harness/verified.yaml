@@ -6,3 +6,9 @@ refiner:
   strict_signatures: true
   timing:
     enabled: true
+checks:
+  trials: true
+  templates: true
+  probation: true
+  evidence: true
+  confidence: true

@@ -1,0 +1,143 @@
+"""What the checks have to go on and what they have decided: a part of the ledger."""
+
+from collections import defaultdict
+from typing import TYPE_CHECKING, NamedTuple
+
+from ch_ray.envs.protocol import Observation, Place
+from ch_ray.harness.edits import Edit, Key, Version
+from ch_ray.harness.entries import Entry, only_confidence_differs
+from ch_ray.journal import events as ev
+
+if TYPE_CHECKING:
+    from ch_ray.journal.ledger import Ledger
+
+_EXTENSIONS = 2
+"""How often a new edit may start an entry's probation afresh: editing is no way to put off the verdict."""
+
+
+class Case(NamedTuple):
+    """A past call of a skill."""
+
+    step: int
+    at: str
+    arguments: str
+    ok: bool
+    presses: int
+    """Of the run, as it began."""
+    inputs: tuple[str, ...]
+    end: Place
+    seen: tuple[Observation, ...]
+
+
+class Watch(NamedTuple):
+    """An edit on probation, or one that was rolled back and may yet be restored."""
+
+    edit: Edit
+    before: Entry | None
+    since: int
+    """The step after which the watch began."""
+    baseline: int | None = None
+    """The last step of those that it is compared with, where that is not the step before its own."""
+    error_rate: float = 0.0
+    """Of the calls of the entry that it replaced."""
+    extensions: int = 0
+
+
+class Docket:
+    def __init__(self) -> None:
+        self.rulings: list[ev.Ruling] = []
+        self.trial_presses = 0
+        self.cases: defaultdict[str, list[Case]] = defaultdict(list)
+        """By skill, under any of its versions."""
+        self.watches: dict[Key, Watch] = {}
+        self.appeals: dict[Key, Watch] = {}
+        self.undone: dict[Key, Watch] = {}
+        """Edits that were rolled back alone, so that the harm was theirs."""
+        self.edited_at: dict[Key, int] = {}
+        self.judged_at = 0
+        self._on_probation: tuple[str, ...] = ()
+
+    @property
+    def rollbacks(self) -> tuple[ev.Ruling, ...]:
+        """Those that stand."""
+        last = {each.key: each for each in self.rulings if each.verdict in ("rolled back", "restored")}
+        standing = (each for each in last.values() if each.verdict == "rolled back")
+        return tuple(sorted(standing, key=lambda each: each.step))
+
+    def add(self, event: ev.Event, ledger: "Ledger") -> None:
+        """Before the rest of the ledger takes the event."""
+        match event:
+            case ev.Started():
+                self._start(event)
+            case ev.Called(outcome=ev.Outcome(used=Key("skill", name), played=ev.Played() as played)):
+                end = (played.start, *played.places)[-1]
+                call = (ledger.present_step, event.at, event.call.arguments, event.outcome.ok)
+                self.cases[name].append(Case(*call, ledger.presses, played.inputs, end, played.seen))
+            case ev.Tried():
+                self.trial_presses += event.presses
+            case ev.Judged():
+                self._judge(event)
+        self.rulings += rulings_in(event, ledger.present_step)
+        if (version := ev.version_in(event)) and version.number:
+            for edit in version.edits:
+                self._land(edit, version, ledger)
+
+    def _start(self, event: ev.Started) -> None:
+        match event.settings.get("checks"):
+            case {"probation": True, "agent": agent}:
+                self._on_probation = ("refiner", "agent", "subagent", "skill") if agent else ("refiner",)
+            case _:
+                self._on_probation, self.watches, self.appeals = (), {}, {}
+
+    def _land(self, edit: Edit, version: Version, ledger: "Ledger") -> None:
+        key, before = edit.key, ledger.lineage.current.get(edit.key)
+        if (version.author == "checks" and not version.run) or only_confidence_differs(before, edit.entry):
+            return
+        self.edited_at[key] = version.step
+        self.appeals.pop(key, None)
+        last = self.watches.pop(key, None)
+        if version.run or version.author not in self._on_probation or is_skill_data(edit.entry or before):
+            return
+        if last is None:
+            rate = ledger.errors[key] / max(ledger.uses[key], 1)
+            self.watches[key] = Watch(edit, before, version.step, error_rate=rate)
+        elif last.before != edit.entry:
+            self.watches[key] = last._replace(
+                edit=edit,
+                since=version.step if last.extensions < _EXTENSIONS else last.since,
+                baseline=last.since if last.baseline is None else last.baseline,
+                extensions=last.extensions + 1,
+            )
+
+    def _judge(self, event: ev.Judged) -> None:
+        self.judged_at = event.step
+        undone = [ruling for ruling in event.rulings if ruling.verdict == "rolled back"]
+        for ruling in event.rulings:
+            if ruling.check != "probation":
+                continue
+            self.appeals.pop(ruling.key, None)
+            if ruling.verdict == "restored":
+                self.undone.pop(ruling.key, None)
+            if (watch := self.watches.pop(ruling.key, None)) and ruling in undone:
+                watch = watch._replace(since=event.step, baseline=ruling.baseline)
+                self.appeals.update({ruling.key: watch} if ruling.baseline is not None else {})
+                self.undone.update({ruling.key: watch} if len(undone) == 1 else {})
+
+
+def is_skill_data(entry: Entry | None) -> bool:
+    """What a skill stores for itself, and no model is shown."""
+    return entry is not None and entry.kind == "memory" and (entry.source, entry.importance) == ("skill", 1)
+
+
+def rulings_in(event: ev.Event, step: int) -> tuple[ev.Ruling, ...]:
+    """The verdicts that an event holds. `step` is the one at which it is read."""
+    match event:
+        case ev.Tried() | ev.Judged():
+            return event.rulings
+        # A trial has said so itself.
+        case ev.Revised() if event.name != "trial":
+            return tuple(
+                ev.Ruling(step=step, key=key, check=event.name, verdict="refused", reason=reason)
+                for key, reason in event.refused
+            )
+    return ()

@@ -1,0 +1,73 @@
+"""How a stretch of play went, by signs that the agent can see, and whether one went clearly worse."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ch_ray.journal.ground import Ground
+from ch_ray.journal.steps import Step
+
+_COLLAPSE = 5
+"""New places have dried up when they fall to a fifth."""
+_RETREAD = 2
+"""Presses for each cell visited. Going back over known ground to somewhere takes about one."""
+_DEARER = 2.5
+
+
+class Signs(NamedTuple):
+    steps: int
+    news: int
+    """Cells and texts that had never been seen."""
+    errors: int
+    """Steps with a failed call, or with none."""
+    loops: int
+    """Steps that began exactly as an earlier one of the stretch did."""
+    presses: int
+    """Of the steps that began with no text on the screen: talk and fights take what they take."""
+    cells: int
+    tokens: int
+
+    @property
+    def retread(self) -> float:
+        return self.presses / self.cells if self.cells else 0.0
+
+
+def read_signs(steps: Sequence[Step], ground: Ground) -> Signs:
+    cells = {place for step in steps for place in (step.place, *step.path) if place.x is not None}
+    return Signs(
+        steps=len(steps),
+        news=sum(news_in(step, ground) for step in steps),
+        errors=sum(map(has_failed, steps)),
+        loops=len(steps) - len({step.observation for step in steps}),
+        presses=sum(len(step.inputs) for step in steps if not step.screen_text),
+        cells=len(cells),
+        tokens=sum(step.usage.input + step.usage.output for step in steps),
+    )
+
+
+def news_in(step: Step, ground: Ground) -> int:
+    return sum(ground.first_seen(fact) == step.number for fact in {*step.path, step.screen_text} if fact)
+
+
+def has_failed(step: Step) -> bool:
+    return not step.own_calls or not all(call.outcome.ok for call in step.own_calls)
+
+
+def harm(before: Signs, after: Signs) -> str | None:
+    """How `after` is clearly worse. A quiet stretch alone is not: a game has many."""
+    # Early in a run there are fewer steps to compare with.
+    scale = after.steps / max(before.steps, 1)
+    was = Signs(*(round(value * scale) for value in before))
+    if before.steps < after.steps / 2 or after.news > was.news:
+        return None
+    steps = f"in {after.steps} steps"
+    if after.errors - was.errors >= 0.4 * after.steps:
+        return f"steps with a failed call went from {was.errors} to {after.errors} {steps}"
+    if after.loops - was.loops >= 0.4 * after.steps and after.news <= was.news / 2:
+        return f"steps that went round a loop went from {was.loops} to {after.loops} {steps}"
+    if was.news >= after.steps and after.news <= was.news / _COLLAPSE and after.retread >= _RETREAD:
+        return f"new places and texts went from {was.news} to {after.news} {steps}, over the same ground"
+    if after.presses >= _DEARER * max(was.presses, after.steps) and after.retread >= _DEARER * was.retread > 0:
+        return f"presses went from {was.presses} to {after.presses} {steps}, and found no more"
+    if after.tokens >= _DEARER * was.tokens > 0:
+        return f"tokens went from {was.tokens:,} to {after.tokens:,} {steps}, and found no more"
+    return None
