@@ -1,6 +1,6 @@
 """What the checks have to go on and what they have decided: a part of the ledger."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import TYPE_CHECKING, NamedTuple
 
 from ch_ray.envs.protocol import Observation, Place
@@ -45,7 +45,10 @@ class Watch(NamedTuple):
 
 class Docket:
     def __init__(self) -> None:
-        self.rulings: list[ev.Ruling] = []
+        self.under: defaultdict[int, list[ev.Ruling]] = defaultdict(list)
+        """The rulings that made each version, and those given while it was in force."""
+        self.verdicts = Counter[str]()
+        self.latest_refusal = ""
         self.trial_presses = 0
         self.cases: defaultdict[str, list[Case]] = defaultdict(list)
         """By skill, under any of its versions."""
@@ -56,6 +59,10 @@ class Docket:
         self.edited_at: dict[Key, int] = {}
         self.judged_at = 0
         self._on_probation: tuple[str, ...] = ()
+
+    @property
+    def rulings(self) -> list[ev.Ruling]:
+        return [ruling for _, rulings in sorted(self.under.items()) for ruling in rulings]
 
     @property
     def rollbacks(self) -> tuple[ev.Ruling, ...]:
@@ -77,8 +84,13 @@ class Docket:
                 self.trial_presses += event.presses
             case ev.Judged():
                 self._judge(event)
-        self.rulings += rulings_in(event, ledger.present_step)
-        if (version := ev.version_in(event)) and version.number:
+        version = ev.version_in(event)
+        for ruling in rulings_in(event, ledger.present_step):
+            self.under[version.number if version else ledger.lineage.number].append(ruling)
+            self.verdicts[ruling.verdict] += 1
+            if ruling.verdict in ("refused", "rolled back"):
+                self.latest_refusal = f"at step {ruling.step}, {ruling}"
+        if version and version.number:
             for edit in version.edits:
                 self._land(edit, version, ledger)
 

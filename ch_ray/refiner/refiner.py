@@ -25,7 +25,9 @@ class Proposer(Protocol):
 class Refiner:
     """The paper's `Proposer`: a model makes four passes."""
 
-    def __init__(self, terms: Terms, limits: HarnessSettings, clerk: Clerk, examiner: Examiner | None = None) -> None:
+    def __init__(
+        self, terms: Terms, limits: HarnessSettings, clerk: Clerk, examiner: Examiner | None = None
+    ) -> None:
         self._terms = terms
         self._limits = limits
         self._clerk = clerk
@@ -41,7 +43,16 @@ class Refiner:
 
         terms = self._terms
         cites = terms.model.terse and terms.checks.evidence
-        draft = Draft(harness, self._limits, self._clerk, brief, run_code, terms.vetoes, self._examiner, cites_for_it=cites)
+        draft = Draft(
+            harness,
+            self._limits,
+            self._clerk,
+            brief,
+            run_code,
+            terms.vetoes,
+            self._examiner,
+            cites_for_it=cites,
+        )
         return await Refinement(brief, window, draft, terms).run()
 
     async def close(self) -> None:

@@ -118,9 +118,7 @@ class Refinery:
         problems += (f"An edit was refused. {key}: {why}." for each in revisions for key, why in each.refused)
         turns: list[Passed | Revised] = [*passes, *revisions]
         keys = {edit.key for edit in edits}
-        reason = " ".join(
-            each.summary for each in turns if each.summary and _speaks_of(each, keys)
-        )
+        reason = " ".join(each.summary for each in turns if each.summary and _speaks_of(each, keys))
         commit = Commit(
             base=brief.base,
             edits=edits,

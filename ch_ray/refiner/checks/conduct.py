@@ -52,7 +52,9 @@ def misconduct(pairs: Sequence[Pair], ground: Ground) -> str | None:
     compared = [(call, new, old) for call, new, old in pairs if old]
     same = [(call, new, old) for call, new, old in compared if new.end == old.end]
     other = [each for each in compared if each[1].end != each[2].end and not _target(*each[:2])]
-    undone = sum(bool(old.texts and not new.texts) or new.interrupted > old.interrupted for _, new, old in same)
+    undone = sum(
+        bool(old.texts and not new.texts) or new.interrupted > old.interrupted for _, new, old in same
+    )
     if undone > len(same) / 2:
         return "it left undone what the present version does"
     for calls, slack in ((same, 1.25), (other, 2.0)):

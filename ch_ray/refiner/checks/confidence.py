@@ -30,7 +30,9 @@ def reweighings(ledger: Ledger, window: int) -> Iterator[Decision]:
     steps = stretch(ledger, ledger.steps, window)
     found = {step.number for step in steps if news_in(step, ledger.ground)}
     first = {step.observation: step.number for step in reversed(steps)}
-    lost = {step.number for step in steps if has_failed(step) or first[step.observation] < step.number} - found
+    lost = {
+        step.number for step in steps if has_failed(step) or first[step.observation] < step.number
+    } - found
     for name, memory in sorted(ledger.lineage.current.memories.items()):
         key = Key("memory", name)
         if memory.pinned or is_skill_data(memory):
@@ -56,7 +58,7 @@ def reweighings(ledger: Ledger, window: int) -> Iterator[Decision]:
 
 
 def _concerning(memory: Memory, steps: Sequence[Step], *, shown: bool) -> set[int]:
-    """Those that came by its cell, or else were on its map. One with no map bears on all while it is shown."""
+    """Those that came by its cell, or else were on its map. With no map, all, if it has been shown."""
     if memory.location is None:
         return {step.number for step in steps if shown}
     x, y = memory.coordinates or (None, None)

@@ -58,7 +58,9 @@ class Probation:
             return ruling, _undo(watch, reason)
         if ledger.errors[key] and ledger.uses[key] < _FAILURES:
             return None
-        return self._ruling(key, verdict="kept", reason=f"no harm in steps {start + 1} to {ledger.steps}"), None
+        return self._ruling(
+            key, verdict="kept", reason=f"no harm in steps {start + 1} to {ledger.steps}"
+        ), None
 
     def _appeal(self, watch: Watch) -> Decision | None:
         """Play also goes badly for reasons of its own. If it is no better without the edit, that was so."""

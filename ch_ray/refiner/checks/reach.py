@@ -14,7 +14,9 @@ def callers(name: str, skills: Mapping[str, Skill]) -> list[str]:
     """The skills that may run this one, directly or not."""
     found = [name]
     for callee in found:
-        found += [each for each, skill in sorted(skills.items()) if each not in found and names(skill, callee)]
+        found += [
+            each for each, skill in sorted(skills.items()) if each not in found and names(skill, callee)
+        ]
     return found[1:]
 
 

@@ -42,7 +42,12 @@ class _Review(BaseModel):
 
 
 def ask_review(
-    harness: Harness, edits: Sequence[Edit], steps: Sequence[Step], spec: Spec, model: ModelSettings, seed: int
+    harness: Harness,
+    edits: Sequence[Edit],
+    steps: Sequence[Step],
+    spec: Spec,
+    model: ModelSettings,
+    seed: int,
 ) -> Request:
     """The steps and the edits each get about a third of the model's context."""
     room, changes = model.context_tokens, diffs(harness, edits)
@@ -57,10 +62,16 @@ def ask_review(
 def read_review(reply: Reply, edits: Sequence[Edit]) -> tuple[Refusal, ...] | None:
     """None for a reply that holds no verdict."""
     try:
-        reviews = [_Review.model_validate_json(c.arguments) for c in reply.message.calls if c.name == _TOOL.name]
+        reviews = [
+            _Review.model_validate_json(c.arguments) for c in reply.message.calls if c.name == _TOOL.name
+        ]
     except ValidationError:
         return None
-    reasons = {each.edit: shorten(each.reason, 300).rstrip(".") for review in reviews for each in review.refuse}
+    reasons = {
+        each.edit: shorten(each.reason, 300).rstrip(".") for review in reviews for each in review.refuse
+    }
     if not reviews or not set(reasons) <= set(range(1, len(edits) + 1)):
         return None
-    return tuple(Refusal(edits[number - 1].key, f"the reviewer says: {why}") for number, why in reasons.items())
+    return tuple(
+        Refusal(edits[number - 1].key, f"the reviewer says: {why}") for number, why in reasons.items()
+    )

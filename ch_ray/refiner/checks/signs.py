@@ -66,7 +66,10 @@ def harm(before: Signs, after: Signs) -> str | None:
         return f"steps that went round a loop went from {was.loops} to {after.loops} {steps}"
     if was.news >= after.steps and after.news <= was.news / _COLLAPSE and after.retread >= _RETREAD:
         return f"new places and texts went from {was.news} to {after.news} {steps}, over the same ground"
-    if after.presses >= _DEARER * max(was.presses, after.steps) and after.retread >= _DEARER * was.retread > 0:
+    if (
+        after.presses >= _DEARER * max(was.presses, after.steps)
+        and after.retread >= _DEARER * was.retread > 0
+    ):
         return f"presses went from {was.presses} to {after.presses} {steps}, and found no more"
     if after.tokens >= _DEARER * was.tokens > 0:
         return f"tokens went from {was.tokens:,} to {after.tokens:,} {steps}, and found no more"

@@ -86,7 +86,9 @@ class Trials:
         now = Moment(last + 1, steps[-1].presses if brief else ledger.presses, observation.place)
         earlier = (Moment(step.number, step.presses - len(step.inputs), step.place) for step in steps)
         # An example's args are of the map where it was written.
-        moments = {each.presses: each for each in (*earlier, now) if each.place.location == now.place.location}
+        moments = {
+            each.presses: each for each in (*earlier, now) if each.place.location == now.place.location
+        }
         count = self._settings.checks.snapshots if self._can_copy else 1
         return _Horizon(
             scope=f"refine/{brief.round}" if brief else f"step/{ledger.present_step}",
@@ -114,7 +116,9 @@ class Trials:
             )
         outer = (past(after.skills[each], failed=False) for each in callers(name, after.skills))
         for theirs in list(filter(None, outer))[:_CALLERS]:
-            yield from (each._replace(label=f"the call of skill {each.skill} at step {each.step}") for each in theirs)
+            yield from (
+                each._replace(label=f"the call of skill {each.skill} at step {each.step}") for each in theirs
+            )
 
     async def _try(
         self, key: Key, calls: list[TrialCall], before: Harness, after: Harness, horizon: _Horizon, at: str
@@ -157,5 +161,7 @@ def _misdeclared(skill: Skill | None) -> str | None:
 
 def _fingerprint(key: Key, calls: Sequence[TrialCall], *harnesses: Harness) -> str:
     names = list(dict.fromkeys((key.id, *(call.skill for call in calls))))
-    code = [[(name, _substance(each.skills[name])) for name in callees(names, each.skills)] for each in harnesses]
+    code = [
+        [(name, _substance(each.skills[name])) for name in callees(names, each.skills)] for each in harnesses
+    ]
     return sha256(repr((key, code, [(call.label, call.presses) for call in calls])).encode()).hexdigest()[:12]

@@ -53,7 +53,9 @@ class Understudy:
 
         return await self._do(perform)
 
-    async def recite(self, script: Script, harness: Harness, seen: Sequence[Observation], inputs: Sequence[str]) -> Showing:
+    async def recite(
+        self, script: Script, harness: Harness, seen: Sequence[Observation], inputs: Sequence[str]
+    ) -> Showing:
         """Against the record of a call, where the environment cannot be copied."""
         tape = Tape(seen, inputs)
         showing = await self._do(lambda: self._show(script, harness, tape, tape))

@@ -79,7 +79,13 @@ class Checks:
 
 
 async def place_trials(
-    start: Opening, ledger: Ledger, clerk: Clerk, stage: Stage, rules: Rules, crew: Crew, stack: AsyncExitStack
+    start: Opening,
+    ledger: Ledger,
+    clerk: Clerk,
+    stage: Stage,
+    rules: Rules,
+    crew: Crew,
+    stack: AsyncExitStack,
 ) -> Trials | None:
     settings = start.settings
     if not (settings.checks.trials and settings.agent.runs_code):
