@@ -12,6 +12,7 @@ from ch_ray.values import Json
 
 _CIRCLES = 10
 """Entering one cell this often in one call, with nothing happening, is a loop."""
+_SPARE_PRESSES = 5
 
 
 class Showing(NamedTuple):
@@ -51,20 +52,38 @@ def misconduct(pairs: Sequence[Pair], ground: Ground) -> str | None:
         return "it walked away from its x and y"
     compared = [(call, new, old) for call, new, old in pairs if old]
     same = [(call, new, old) for call, new, old in compared if new.end == old.end]
-    other = [each for each in compared if each[1].end != each[2].end and not _target(*each[:2])]
-    undone = sum(
-        bool(old.texts and not new.texts) or new.interrupted > old.interrupted for _, new, old in same
-    )
-    if undone > len(same) / 2:
+    other = [(call, new, old) for call, new, old in compared if new.end != old.end and not _target(call, new)]
+    if sum(_leaves_undone(new, old) for _, new, old in same) > len(same) / 2:
         return "it left undone what the present version does"
-    for calls, slack in ((same, 1.25), (other, 2.0)):
-        presses, before = (sum(len(each[side].played.inputs) for each in calls) for side in (1, 2))
-        news, found = (sum(_news(each[0], each[side], ground) for each in calls) for side in (1, 2))
-        if calls is other and found >= 4 and news < found / 2 and news * before <= found * presses:
-            return "it ended elsewhere than the present version, and found less that was new"
-        if presses > slack * max(news / max(found, 1), 1) * before + 5:
-            return "it took many more presses than the present version, for no more"
+    now, then = _yields(other, ground)
+    if then.news >= 4 and now.news < then.news / 2 and now.news * then.presses <= then.news * now.presses:
+        return "it ended elsewhere than the present version, and found less that was new"
+    if now.is_dearer(then, by=2) or _Yield.is_dearer(*_yields(same, ground), by=1.25):
+        return "it took many more presses than the present version, for no more"
     return None
+
+
+class _Yield(NamedTuple):
+    presses: int
+    news: int
+
+    def is_dearer(self, other: "_Yield", *, by: float) -> bool:
+        return self.presses > by * max(self.news / max(other.news, 1), 1) * other.presses + _SPARE_PRESSES
+
+
+def _yields(calls: Sequence[tuple[TrialCall, Showing, Showing]], ground: Ground) -> tuple[_Yield, _Yield]:
+    """Of the new version and of the old, over all these calls."""
+
+    def total(showings: Sequence[tuple[TrialCall, Showing]]) -> _Yield:
+        presses = sum(len(showing.played.inputs) for _, showing in showings)
+        return _Yield(presses, sum(_news(call, showing, ground) for call, showing in showings))
+
+    return total([(call, new) for call, new, _ in calls]), total([(call, old) for call, _, old in calls])
+
+
+def _leaves_undone(new: Showing, old: Showing) -> bool:
+    """It brought up no text where the old one did, or left text open that the old one saw to its end."""
+    return bool(old.texts and not new.texts) or new.interrupted > old.interrupted
 
 
 def _circles(showing: Showing) -> bool:
@@ -78,8 +97,9 @@ def _news(call: TrialCall, showing: Showing, ground: Ground) -> int:
 
 def _target(call: TrialCall, showing: Showing) -> Place | None:
     start, x, y = showing.played.start, call.args.get("x"), call.args.get("y")
-    walks = isinstance(x, int) and isinstance(y, int) and start.x is not None
-    return Place(start.location, x, y) if walks and isinstance(x, int) and isinstance(y, int) else None
+    if start.x is None or not (isinstance(x, int) and isinstance(y, int)):
+        return None
+    return Place(start.location, x, y)
 
 
 def _miss(showing: Showing, target: Place) -> float:

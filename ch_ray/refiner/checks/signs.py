@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ch_ray.envs.protocol import Place
 from ch_ray.journal.ground import Ground
 from ch_ray.journal.steps import Step
 
@@ -18,7 +19,7 @@ class Signs(NamedTuple):
     news: int
     """Cells and texts that had never been seen."""
     errors: int
-    """Steps with a failed call, or with none."""
+    """Steps with a failed call or module, or with no call."""
     loops: int
     """Steps that began exactly as an earlier one of the stretch did."""
     presses: int
@@ -45,11 +46,13 @@ def read_signs(steps: Sequence[Step], ground: Ground) -> Signs:
 
 
 def news_in(step: Step, ground: Ground) -> int:
-    return sum(ground.first_seen(fact) == step.number for fact in {*step.path, step.screen_text} if fact)
+    facts: set[Place | str] = {*step.path, step.screen_text}
+    return sum(ground.first_seen(fact) == step.number for fact in facts if fact)
 
 
 def has_failed(step: Step) -> bool:
-    return not step.own_calls or not all(call.outcome.ok for call in step.own_calls)
+    calls = [call.outcome.ok for call in step.own_calls]
+    return not calls or not all(calls) or any(said.error for said in step.said)
 
 
 def harm(before: Signs, after: Signs) -> str | None:

@@ -63,7 +63,7 @@ class Understudy:
 
     async def close(self) -> None:
         self._closing.set()
-        await self._do(lambda: self._play and self._play.environment.close())
+        await self._do(lambda: self._play.environment.close() if self._play else None)
         if last := await self._do(lambda: SANDBOXES.leave(self._rules.limits)):
             await self._do(last.close)
         self._thread.shutdown()
