@@ -12,7 +12,7 @@ from ch_ray.runner.forking import branch, check_forkable, first_event, ledger_af
 from ch_ray.runner.home import begun_folder
 from ch_ray.runner.replay import require_repeatable
 from ch_ray.runner.settings import RunSettings
-from ch_ray.settings import read_settings, split
+from ch_ray.settings import OTHER_MODELS, read_settings, split
 
 _NOT_INHERITED = ("out", "player", "harness.share", "sandbox.unconfined")
 
@@ -45,7 +45,7 @@ def prepare_fork(parent: Folder, step: int, overrides: Sequence[str]) -> tuple[R
 def _inherit(ledger: Ledger, given: dict[str, str], *, again: bool) -> RunSettings:
     """As if the overrides were added to the parent's command. A model brings all its own settings."""
     old = stored_settings(ledger)
-    replaced: list[str] = [key for key in ("model", "refiner.model") if key in given]
+    replaced: list[str] = [key for key in ("model", *OTHER_MODELS) if key in given]
     # Where a person played, the model was a stand-in that nobody asked.
     replaced += ["model"] if old.player != "model" and not again else []
     replaced += (

@@ -22,8 +22,10 @@ _HERE = Path(__file__).parent
 CONF = _HERE / "conf" if (_HERE / "conf").is_dir() else _HERE.parent / "conf"
 """A wheel has the checkout's conf/ inside the package."""
 
-_GROUPS = {"model": "model", "harness": "harness", "refiner.model": "model"}
-_NO_REFINER_MODEL = ("refiner.model", "null")
+OTHER_MODELS = ("refiner.model", "checks.reviewer", "checks.judge")
+"""Each is a `model=` choice, or else the agent's model with the settings given under it."""
+_GROUPS = {"model": "model", "harness": "harness", **dict.fromkeys(OTHER_MODELS, "model")}
+_NO_OTHER_MODEL = [(key, "null") for key in OTHER_MODELS]
 _DEMO_STEPS = 40
 
 
@@ -47,17 +49,19 @@ def known_fields() -> Mapping[str, FieldInfo]:
 def read_settings(overrides: Sequence[str]) -> RunSettings:
     """Raises `UsageError`, in one line, for any mistake."""
     given = {
-        key: value for key, value in dict(map(split, overrides)).items() if (key, value) != _NO_REFINER_MODEL
+        key: value
+        for key, value in dict(map(split, overrides)).items()
+        if (key, value) not in _NO_OTHER_MODEL
     }
     # Hydra takes tens of milliseconds, so it composes only the presets, which a sweep has few of.
     tree = deepcopy(_compose(tuple(_choice(key, value) for key, value in given.items() if key in _GROUPS)))
     for key in (key for key in given if key not in _GROUPS):
         leaf, (*path, name) = _leaf(key, given[key]), key.split(".")
         reduce(lambda branch, part: branch.setdefault(part, {}), path, tree)[name] = leaf
-    refiner = tree.get("refiner", {})
-    if refiner.get("model") and "refiner.model" not in given:
-        price = tree["model"].get("price", {}) | refiner["model"].get("price", {})
-        refiner["model"] = tree["model"] | refiner["model"] | {"price": price}
+    for group, name in (key.split(".") for key in OTHER_MODELS if key not in given):
+        if own := tree.get(group, {}).get(name):
+            price = tree["model"].get("price", {}) | own.get("price", {})
+            tree[group][name] = tree["model"] | own | {"price": price}
     try:
         settings = RunSettings.model_validate(tree)
     except ValidationError as error:

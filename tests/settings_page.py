@@ -21,7 +21,8 @@ written `[a,b]`. A value is taken as it is typed, so paths need no Hydra quoting
 file of `conf/`, whose values replace the defaults below:
 
 - `model`: {model}. The default is `tiny`, which also applies `conf/tuning/tiny.yaml`.
-- `refiner.model`: the same choices. It has every `model.*` setting, as `refiner.model.*`.
+- `refiner.model`: the same choices. It has every `model.*` setting, as `refiner.model.*`. So do
+  [`checks.reviewer` and `checks.judge`](verified.md#a-second-opinion).
 - `harness`: {harness}. The default is `continual`.
 
 A local model costs nothing, so with no limit but `limits.usd` it stops after 40 steps.
@@ -54,7 +55,7 @@ def page():
     }
     rows = []
     for name, field in [*fields(), *fields(SweepSettings, "sweep.")]:
-        if name.startswith("refiner.model."):
+        if name.startswith(("refiner.model.", "checks.reviewer.", "checks.judge.")):
             continue
         default = "all" if name == "agent.tools" else json.dumps(field.default).strip('"') or '""'
         literal = next(

@@ -71,6 +71,8 @@ def _news(last: Status, now: Status) -> Iterator[str]:
         yield f"milestone: {milestone.name}, at step {milestone.step} and {milestone.presses} presses"
     if now.latest_edit != last.latest_edit:
         yield f"edit: {now.latest_edit}"
+    if now.latest_refusal != last.latest_refusal:
+        yield f"check: {now.latest_refusal}"
     if now.reason != last.reason and now.state == "running" and now.reason != "playing":
         yield now.reason
     yield from (f"warning: {warning}" for warning in now.warnings if warning not in last.warnings)

@@ -40,6 +40,7 @@ def rows(status: Status) -> dict[str, str]:
         if status.milestones and (m := status.milestones[-1])
         else ""
     )
+    verdicts = ", ".join(f"{count} {verdict}" for verdict, count in sorted(status.verdicts.items()))
     return {
         "Run": status.dir,
         **({"Fork of": f"{status.origin.dir}, after step {status.origin.step}"} if status.origin else {}),
@@ -50,13 +51,16 @@ def rows(status: Status) -> dict[str, str]:
         if status.milestones_total
         else "none",
         **({} if status.score is None else {"Score": score(status)}),
-        "Presses": f"{status.presses:,}",
+        "Presses": f"{status.presses:,}"
+        + (f", and {status.trial_presses:,} more in trials" if status.trial_presses else ""),
         "Cost": f"${status.usd:.4f} for {status.model_calls:,} calls: "
         f"{tokens.input:,} tokens in ({tokens.cached:,} cached), {tokens.output:,} out",
         "Harness": f"version {status.harness_version}, after {status.refinements} refinements"
         + (", edited by hand" if status.hand_edited else "")
         + (f"; {status.proposals} wait in `ch harness review`" if status.proposals else ""),
         "Latest edit": status.latest_edit or "none",
+        **({"Checks": verdicts} if verdicts else {}),
+        **({"Turned down": status.latest_refusal} if status.latest_refusal else {}),
         **({"Warning": "; ".join(status.warnings)} if status.warnings else {}),
     }
 

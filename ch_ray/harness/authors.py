@@ -11,7 +11,7 @@ from pydantic_core import from_json
 
 from ch_ray.errors import UsageError
 from ch_ray.harness.edits import Edit
-from ch_ray.harness.entries import CLASSES, Entry, Kind, Prompt, Skill, syntax_fault
+from ch_ray.harness.entries import CLASSES, Entry, Kind, Prompt, Skill, checked_fields, syntax_fault
 from ch_ray.harness.files import decode
 from ch_ray.harness.value import Harness
 from ch_ray.values import Json, JsonObject, explain, shorten
@@ -47,7 +47,9 @@ def to_files(harness: Harness) -> dict[str, str]:
     for kind, name in _FILES.items():
         entries: JsonObject = {}
         for key, entry in sorted(harness.shelf(kind).items()):
-            fields = entry.model_dump(mode="json", exclude={"kind", "pinned", "origin"})
+            fields = entry.model_dump(
+                mode="json", exclude={"kind", "pinned", "origin", *checked_fields(kind)}
+            )
             if kind == "subagent" and fields["available_tools"] is None:
                 fields["available_tools"] = _THEIR_DEFAULT_TOOLS
             entries[key] = fields | {"mutation_history": []}
@@ -82,7 +84,7 @@ def _known(kind: Kind, key: str, fields: Json) -> Json:
     if not isinstance(fields, dict):
         return fields
     fields = {"path": fields.get("category"), **fields, "id": key}
-    wanted = set(CLASSES[kind].model_fields) - {"kind"}
+    wanted = set(CLASSES[kind].model_fields) - {"kind", *checked_fields(kind)}
     return {name: value for name, value in fields.items() if name in wanted and value is not None}
 
 

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from ch_ray.harness.entries import Entry, Kind, Prompt
 from ch_ray.values import Value
 
-Author = Literal["start", "agent", "subagent", "skill", "refiner", "person"]
+Author = Literal["start", "agent", "subagent", "skill", "refiner", "person", "checks"]
 
 
 class Key(NamedTuple):

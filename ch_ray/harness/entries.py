@@ -22,6 +22,9 @@ SCRIPTS: tuple[Kind, ...] = ("skill", "module")
 ModuleClass = Literal["perception", "memory", "reasoning", "planning", "orchestration", "loop"]
 """The six of The Trinity, in the order in which they run."""
 
+NEUTRAL = 3
+"""The confidence that a memory starts with."""
+
 
 def _plain(name: str) -> str:
     if not name.isprintable() or name != name.strip():
@@ -77,11 +80,15 @@ class Memory(Keyed):
     location: str | None = Field(None, description="The map that it concerns. It is recalled there.")
     coordinates: tuple[int, ...] | None = Field(None, min_length=2, max_length=2, description="[x, y]")
     tags: Strings = ()
+    confidence: int | None = Field(None, ge=1, le=5)
+    """Kept by `checks.confidence`, and by no model."""
 
     @property
     def summary(self) -> str:
         where = " ".join(str(part) for part in (self.location, self.coordinates) if part)
-        return f"{self.title}{': ' if self.title else ''}{self.content}{f' [{where}]' if where else ''}"
+        trust = "" if self.confidence in (None, NEUTRAL) else f"(confidence {self.confidence} of 5) "
+        title = f"{self.title}: " if self.title else ""
+        return f"{trust}{title}{self.content}{f' [{where}]' if where else ''}"
 
     @property
     def keywords(self) -> str:
@@ -96,10 +103,14 @@ class Skill(Keyed):
     description: str = Field("", description="When to use it, and its args. Or the advice itself.")
     code: Body = Field("", description="A Python script. Empty for a skill that is advice only.")
     effectiveness: Literal["low", "medium", "high"] = "medium"
+    takes: Types = Field(default_factory=dict)
+    examples: tuple[Example, ...] = ()
 
     @property
     def summary(self) -> str:
-        return ("" if self.code.strip() else "(advice) ") + (self.description or self.name or self.title)
+        takes = ", ".join(f"{name}: {kind}" for name, kind in self.takes.items())
+        lead = "(advice) " if not self.code.strip() else f"({takes}) " if takes else ""
+        return lead + (self.description or self.name or self.title)
 
     @property
     def keywords(self) -> str:
@@ -170,6 +181,21 @@ CLASSES: dict[Kind, type[Subagent | Skill | Memory | Module]] = {
     "memory": Memory,
     "module": Module,
 }
+
+
+def checked_fields(kind: Kind) -> tuple[str, ...]:
+    """Those that only the checks give a meaning. A model hears of them only where they are in use."""
+    return ("takes", "examples") if kind == "skill" else ("confidence",) if kind == "memory" else ()
+
+
+def idle_fields(entry: Keyed, kind: Kind) -> set[str]:
+    return {name for name in checked_fields(kind) if not getattr(entry, name)}
+
+
+def only_confidence_differs(old: Entry | None, new: Entry | None) -> bool:
+    if not (isinstance(old, Memory) and isinstance(new, Memory)):
+        return False
+    return old != new and old.model_copy(update={"confidence": new.confidence}) == new
 
 
 def syntax_fault(code: str) -> str | None:

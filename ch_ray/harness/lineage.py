@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from ch_ray.harness.checks import check
 from ch_ray.harness.edits import Commit, Edit, EditError, Key, Version
+from ch_ray.harness.entries import only_confidence_differs
 from ch_ray.harness.settings import HarnessSettings
 from ch_ray.harness.value import Harness
 
@@ -47,8 +48,10 @@ class Lineage:
         if version.number != self.number + 1:
             raise ValueError(f"version {version.number} cannot follow version {self.number}")
         self.versions.append(version)
+        # A new confidence is nobody's work, so no edit clashes with it.
+        written = [e for e in version.edits if not only_confidence_differs(self.current.get(e.key), e.entry)]
         self.current = self.current.apply(version.edits)
-        self._last_edit.update((edit.key, version) for edit in version.edits)
+        self._last_edit.update((edit.key, version) for edit in written)
 
     def at(self, number: int) -> Harness:
         if number == self.number:

@@ -5,7 +5,7 @@ import re
 import sqlite3
 from collections.abc import Mapping
 
-from ch_ray.harness.entries import Keyed, Kind
+from ch_ray.harness.entries import NEUTRAL, Keyed, Kind
 from ch_ray.harness.value import Harness
 
 _TERMS = 48
@@ -57,7 +57,8 @@ class Index:
 
         def rank(name: str) -> tuple[float, str]:
             # The best match counts for as much as the whole range of importance, and a little more.
-            return -round(5 * relevance[name] + shelf[name].importance, 6), name
+            trust = (getattr(shelf[name], "confidence", None) or NEUTRAL) - NEUTRAL
+            return -round(5 * relevance[name] + shelf[name].importance + trust, 6), name
 
         return [shelf[name] for name in heapq.nsmallest(count, relevance, key=rank)]
 

@@ -18,7 +18,7 @@ from ch_ray.values import JsonObject, Value
 
 FORMAT = 1
 
-Role = Literal["agent", "subagent", "skill", "refiner"]
+Role = Literal["agent", "subagent", "skill", "refiner", "reviewer", "judge"]
 State = Literal["running", "finished", "stopped", "failed"]
 
 
@@ -36,6 +36,8 @@ class Played(Value):
     places: tuple[Place, ...]
     """Where the player was after each input."""
     state_hash: str
+    seen: tuple[Observation, ...] = ()
+    """For trials where there can be no copy: what was there at first, and after the first inputs."""
 
     @property
     def path(self) -> list[Place]:
@@ -93,6 +95,30 @@ class Use(NamedTuple):
     key: Key
     calls: int
     errors: int
+
+
+class Ruling(Value):
+    """What a check decided about an edit."""
+
+    step: int
+    key: Key
+    check: str
+    verdict: Literal["passed", "refused", "kept", "rolled back", "restored", "raised", "lowered"]
+    reason: str
+    baseline: int | None = None
+    """Of a rollback that may be restored: the last of the steps that went better."""
+
+    def __str__(self) -> str:
+        return f"{self.key} {self.verdict} ({self.check}): {self.reason}"
+
+
+class Score(NamedTuple):
+    """A judge's, from 0 to 1, for a stretch of steps."""
+
+    first: int
+    last: int
+    score: float
+    reason: str
 
 
 class Opening(Value):
@@ -231,6 +257,9 @@ class Refining(_Event):
     """Why it fell due, where that was not the count of steps."""
     proposer: str = "passes"
     """Who writes its edits."""
+    rollbacks: tuple[Ruling, ...] = ()
+    scores: tuple[Score, ...] = ()
+    """Added on the way to the Refiner. The journal has the judge's replies."""
 
 
 class Passed(_Event):
@@ -258,6 +287,24 @@ class Revised(_Event):
     edits: tuple[Edit, ...] = ()
     refused: tuple[Refusal, ...] = ()
     summary: str = ""
+
+
+class Tried(_Event):
+    """An edit to a skill was tried in a copy of the game. Nothing of what it saw there is kept."""
+
+    kind: Literal["tried"] = "tried"
+    step: int
+    presses: int
+    rulings: tuple[Ruling, ...]
+
+
+class Judged(_Event):
+    """Edits on probation had their verdict after that step, or memories were reweighed."""
+
+    kind: Literal["judged"] = "judged"
+    step: int
+    rulings: tuple[Ruling, ...]
+    version: Version | None
 
 
 class Refined(_Event):
@@ -341,6 +388,8 @@ Event = Annotated[
     | Refining
     | Passed
     | Revised
+    | Tried
+    | Judged
     | Refined
     | Edited
     | Shared
@@ -355,4 +404,4 @@ def version_in(event: Event) -> Version | None:
     """The commit that lands with this event."""
     if isinstance(event, Called):
         return event.outcome.version
-    return event.version if isinstance(event, Started | Refined | Edited | Shared) else None
+    return event.version if isinstance(event, Started | Refined | Judged | Edited | Shared) else None

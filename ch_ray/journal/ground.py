@@ -8,7 +8,7 @@ class Ground:
     def __init__(self) -> None:
         self.last_news = 0
         """The last step that brought a new cell, or text that had not been read."""
-        self._known: set[Place | str] = set()
+        self._known: dict[Place | str, int] = {}
         self._doorways: set[Place] = set()
         self._examined_from: set[Place] = set()
 
@@ -25,6 +25,10 @@ class Ground:
                 self._examined_from.add(before)
             before = after
 
+    def first_seen(self, fact: Place | str) -> int | None:
+        """The step that brought this cell or text."""
+        return self._known.get(fact)
+
     def has_tried(self, landmark: Landmark) -> bool:
         """Whether the player has changed maps beside this door, or pressed A in line with anything else."""
         location, x, y = landmark.place
@@ -36,6 +40,6 @@ class Ground:
         return any(Place(location, x + n, y) in tried or Place(location, x, y + n) in tried for n in line)
 
     def _learn(self, facts: set[Place | str], step: int) -> None:
-        if not facts <= self._known:
-            self._known |= facts
+        if news := [fact for fact in facts if fact not in self._known]:
+            self._known.update(dict.fromkeys(news, step))
             self.last_news = step

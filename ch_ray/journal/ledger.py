@@ -12,6 +12,7 @@ from ch_ray.harness.lineage import Lineage
 from ch_ray.harness.text import headline
 from ch_ray.journal import events as ev
 from ch_ray.journal.conversation import Conversation
+from ch_ray.journal.docket import Docket
 from ch_ray.journal.episodes import Series
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.ground import Ground
@@ -82,6 +83,7 @@ class Ledger:
         self.feedback: list[str] = []
         """What the Refiner has yet to be told of its edits."""
         self.handwork: dict[str, ev.Edited] = {}
+        self.docket = Docket()
 
         self._person_committed = False
         self._fold = StepFold()
@@ -139,6 +141,7 @@ class Ledger:
     def apply(self, event: ev.Event) -> Step | None:
         """Returns the step that this event completes."""
         self.count += 1
+        self.docket.add(event, self)
         if isinstance(event, ev.Stepped | ev.Refined):
             self._unfinished.pop(_scope(event.at), None)
         elif event.at.startswith(("step/", "refine/")):

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from ch_ray.envs.protocol import Episode
 from ch_ray.errors import UsageError
@@ -45,6 +45,12 @@ class Status(Value):
     refinements: int = 0
     proposals: int = 0
     """Waiting in `ch harness review`."""
+    trial_presses: int = 0
+    """Made in copies of the game, and not among `presses`."""
+    verdicts: dict[str, int] = Field(default_factory=dict)
+    """How often the checks gave each."""
+    latest_refusal: str = ""
+    """Or rollback, with its reason."""
     hand_edited: bool = False
     model_calls: int = 0
     tokens: Usage = Usage()
@@ -81,6 +87,9 @@ def summarise(folder: Folder, ledger: "Ledger", state: State, reason: str) -> St
         latest_edit=ledger.latest_edit,
         refinements=ledger.refinements,
         proposals=len(ledger.proposals),
+        trial_presses=ledger.docket.trial_presses,
+        verdicts=dict(ledger.docket.verdicts),
+        latest_refusal=ledger.docket.latest_refusal,
         hand_edited=ledger.hand_edited,
         model_calls=spent.calls,
         tokens=spent.usage,

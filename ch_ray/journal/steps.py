@@ -88,7 +88,7 @@ class StepFold:
                 self.adapter_version = None
             case Prompted() if step:
                 step.said += event.said
-            case Replied(reply=reply) if step and event.role != "refiner":
+            case Replied(reply=reply) if step and event.role in ("agent", "subagent"):
                 step.usage, step.usd = step.usage + reply.usage, step.usd + reply.usd
                 if event.role == "agent":
                     step.text, step.flaw = reply.message.text, reply.flaw

@@ -18,6 +18,7 @@ from ch_ray.runner.book import Book
 from ch_ray.runner.casting import cast_models
 from ch_ray.runner.chance import RandomPlayer
 from ch_ray.runner.checkpoints import restore_game
+from ch_ray.runner.checks.wiring import Checks, place_trials
 from ch_ray.runner.clerk import RunClerk
 from ch_ray.runner.coaching import UNCOACHED, Coaching, Player
 from ch_ray.runner.continuity import ROM, code_version
@@ -60,7 +61,9 @@ async def assemble(
 
     rules, clock = settings.rules(setup.spec), Clock(ledger.seconds)
     clerk = RunClerk(book, store, models, settings, clock, Gate(crew.commons, book, settings))
-    agent = Agent(ledger, clerk, _World(stage, crew), store.propose, rules, settings.model)
+    trials = await place_trials(start, ledger, clerk, stage, rules, crew, stack)
+    checks = Checks(settings, ledger, clerk, store, rules, trials)
+    agent = Agent(ledger, clerk, _World(stage, crew), checks.propose, rules, settings.model)
     stack.push_async_callback(agent.counsel.close)
     refinery = None
     if settings.refiner.enabled:
@@ -70,10 +73,13 @@ async def assemble(
             settings.refiner.turns,
             settings.seed,
             (first or ledger.starts[0]).demonstration,
+            checks.vetoes,
+            settings.checks,
         )
         lent = stack.enter_context(crew.lend(clerk))
-        refiner = await enter(crew.place("Refiner", Refiner, terms, settings.harness, lent))
-        policy = policy_for(settings, ledger, clerk, rules, refiner)
+        examiner = stack.enter_context(crew.lend(trials)) if trials else None
+        refiner = await enter(crew.place("Refiner", Refiner, terms, settings.harness, lent, examiner))
+        policy = checks.around(policy_for(settings, ledger, clerk, rules, refiner))
         refinery = Refinery(ledger, clerk, policy, store, settings)
         stack.push_async_callback(refinery.close)
 
@@ -86,7 +92,9 @@ async def assemble(
         player = RandomPlayer(agent, setup.spec)
     if settings.player in ("person", "mcp"):
         player = await book.folder.io(Visitor, agent, book)
-    return Runner(settings, book, clock, stage, store, player, refinery, share, coaching), clerk
+    return Runner(
+        settings, book, clock, stage, store, player, refinery, share, coaching, checks.watcher
+    ), clerk
 
 
 def _start(book: Book, settings: RunSettings, setup: Setup, state_hash: str, first: Beginning | None) -> None:

@@ -190,7 +190,9 @@ class RunClerk:
 
     def _holds_play(self, at: str, role: Role) -> bool:
         """While the agent plays on, the Refiner's waits cost the run no time."""
-        return role != "refiner" or (self._awaited is not None and at.startswith(f"{self._awaited}/"))
+        return not at.startswith("refine/") or (
+            self._awaited is not None and at.startswith(f"{self._awaited}/")
+        )
 
     def _is_proven(self, role: Role) -> bool:
         spending = self._book.ledger.spending

@@ -34,7 +34,8 @@ MAY_CHANGE = (
     "sandbox.unconfined",
     "agent.flawed_replies",
     *(
-        f"*model.{name}"
+        f"{model}.{name}"
+        for model in ("*model", "checks.reviewer", "checks.judge")
         for name in ("base_url", "self_hosted", "price.*", "timeout_seconds", "rpm", "device", "threads")
     ),
 )

@@ -9,6 +9,7 @@ from ch_ray.harness.store import Store
 from ch_ray.journal.events import Milestone, Observed, Reached, Standing, Stepped
 from ch_ray.runner.book import Book
 from ch_ray.runner.checkpoints import save_checkpoint
+from ch_ray.runner.checks.watcher import Watcher
 from ch_ray.runner.coaching import UNCOACHED, Coaching, Player
 from ch_ray.runner.handwork import land_handwork
 from ch_ray.runner.limits import Clock, FinishedError, finished
@@ -29,6 +30,7 @@ class Runner:
     refinery: Refinery | None
     share: Share | None = None
     coaching: Coaching = UNCOACHED
+    watcher: Watcher | None = None
 
     async def play(self) -> str:
         """Act, and let the Refiner edit the harness in between. The game is never reset."""
@@ -42,6 +44,8 @@ class Runner:
             if self.share and not ledger.mid_step:
                 await self.share.catch_up()
             await land_handwork(self.book, self.store)
+            if self.watcher:
+                await self.watcher.keep_up()
             if self.refinery:
                 await self.refinery.keep_up(observation)
             # A step that was cut short is finished first.

@@ -12,6 +12,7 @@ from ch_ray.envs.settings import EnvSettings
 from ch_ray.harness.settings import HarnessSettings
 from ch_ray.journal.events import Role
 from ch_ray.models.settings import ModelSettings
+from ch_ray.refiner.checks.settings import ChecksSettings
 from ch_ray.refiner.settings import RefinerSettings
 from ch_ray.runner.wandb import WandbSettings
 from ch_ray.sandbox.settings import SandboxSettings
@@ -74,6 +75,7 @@ class RunSettings(EnvSettings):
     harness: HarnessSettings = HarnessSettings()
     agent: AgentSettings = AgentSettings()
     refiner: RefinerSettings = RefinerSettings()
+    checks: ChecksSettings = ChecksSettings()
     sandbox: SandboxSettings = SandboxSettings()
     limits: Limits = Limits()
     outage: OutageSettings = OutageSettings()
@@ -87,7 +89,14 @@ class RunSettings(EnvSettings):
     def rules(self, spec: Spec) -> Rules:
         who = f"{self.played} {self.world} {self.seed} {self.model.name} {self.harness.name}"
         mark = f"{crc32(who.encode()) % 0x10000:04x}_" if self.harness.share else ""
-        return Rules(spec, self.agent, self.sandbox, self.harness.frozen, mark)
+        return Rules(
+            spec,
+            self.agent,
+            self.sandbox,
+            self.harness.frozen,
+            mark,
+            typed=self.checks.trials or self.checks.templates,
+        )
 
     @property
     def refiner_model(self) -> ModelSettings:
@@ -100,6 +109,8 @@ class RunSettings(EnvSettings):
             "agent": self.model if self.player == "model" else None,
             "subagent": self.model if "execute_custom_subagent" in self.agent.tools else None,
             "refiner": self.refiner_model if self.refiner.needs_a_model else None,
+            "reviewer": None if self.harness.frozen else self.checks.reviewer,
+            "judge": self.checks.judge if self.refiner.needs_a_model else None,
         }
         return {role: model for role, model in roles.items() if model}
 

@@ -10,6 +10,7 @@ from ch_ray.agent.protocols import Desk, Site
 from ch_ray.agent.schema import object_schema
 from ch_ray.agent.settings import AgentSettings
 from ch_ray.envs.protocol import Spec
+from ch_ray.harness.entries import Kind, checked_fields
 from ch_ray.journal.events import Outcome
 from ch_ray.sandbox.settings import SandboxSettings
 from ch_ray.values import JsonObject, Value
@@ -32,6 +33,12 @@ class Rules:
     """Nobody may edit the harness."""
     mark: str = ""
     """Goes into new ids, where other runs add entries to the same harness."""
+    typed: bool = False
+    """Models may declare a skill's `takes` and `examples`."""
+
+    def withheld(self, kind: Kind) -> tuple[str, ...]:
+        """The fields that no model is offered."""
+        return () if self.typed and kind == "skill" else checked_fields(kind)
 
     @property
     def offered(self) -> tuple[str, ...]:

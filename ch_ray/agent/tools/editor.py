@@ -10,7 +10,17 @@ from ch_ray.agent.protocols import Site
 from ch_ray.agent.tools.base import BadCallError, Rules
 from ch_ray.agent.tools.lookup import find
 from ch_ray.harness.edits import Edit, Key
-from ch_ray.harness.entries import CLASSES, Keyed, Kind, Memory, Module, Skill, Subagent, syntax_fault
+from ch_ray.harness.entries import (
+    CLASSES,
+    Keyed,
+    Kind,
+    Memory,
+    Module,
+    Skill,
+    Subagent,
+    idle_fields,
+    syntax_fault,
+)
 from ch_ray.harness.value import Harness
 from ch_ray.values import Json, JsonObject, explain, nearest, shorten
 
@@ -55,15 +65,16 @@ class Editor:
         if not isinstance(offset, int | float) or offset < 0:
             raise BadCallError("offset is a number of characters.")
         rest: str = getattr(entry, entry.body_field)[int(offset) :]
+        idle = idle_fields(entry, self._kind)
         room = (
             self._rules.settings.result_kb * 1024
-            - len(entry.model_dump_json(exclude={entry.body_field}))
+            - len(entry.model_dump_json(exclude={entry.body_field, *idle}))
             - 400
         )
         part = rest
         while self._site.role != "skill" and len(to_json(part)) > max(room, 400):
             part = part[: len(part) * 9 // 10]
-        whole = entry.model_dump(mode="json", exclude={"kind"}) | {entry.body_field: part}
+        whole = entry.model_dump(mode="json", exclude={"kind", *idle}) | {entry.body_field: part}
         more = f"It goes on: read it again with offset {int(offset) + len(part)} beside the id."
         return {**({"warning": more} if part != rest else {}), "entry": whole}
 
@@ -107,6 +118,10 @@ class Editor:
             for key, value in fields.items()
             if value is not None and key not in ("id", *_BOOKKEEPING)
         }
+        for key in self._rules.withheld(self._kind):
+            # What was read may be sent back whole.
+            if key in given and (not base.get(key) or given.pop(key) != base[key]):
+                raise BadCallError(f"{key} is unknown. {self._fields}")
         try:
             entry = CLASSES[self._kind].model_validate(base | given)
         except ValidationError as error:
@@ -148,7 +163,8 @@ class Editor:
 
     @property
     def _fields(self) -> str:
-        names = (name for name in CLASSES[self._kind].model_fields if name not in _BOOKKEEPING)
+        hidden = (*_BOOKKEEPING, *self._rules.withheld(self._kind))
+        names = (name for name in CLASSES[self._kind].model_fields if name not in hidden)
         return f"The fields of a {self._kind} are {', '.join(names)}."
 
 

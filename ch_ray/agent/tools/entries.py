@@ -10,11 +10,30 @@ from ch_ray.agent.schema import object_schema
 from ch_ray.agent.tools.base import BadCallError, Rules, Tool
 from ch_ray.agent.tools.editor import Editor
 from ch_ray.harness.edits import Edit, EditError
-from ch_ray.harness.entries import CLASSES, Kind, Prompt
+from ch_ray.harness.entries import CLASSES, Kind, Prompt, checked_fields, idle_fields
 from ch_ray.journal.events import Outcome
 from ch_ray.values import Json, JsonObject, Listed
 
 SEARCH_RESULTS = 10
+_EXAMPLE: JsonObject = {
+    "args": {"type": "object"},
+    "result": {
+        "type": "object",
+        "description": "Optional: keys that its result must have, with their values.",
+    },
+}
+_INTERFACE: JsonObject = {
+    "takes": {
+        "type": "object",
+        "description": "By name, each arg's type: string, integer, number, boolean, array, object or any. "
+        "Add ? to one that may be left out.",
+    },
+    "examples": {
+        "type": "array",
+        "description": "Calls that suit the present moment. They are tried in a copy before it is stored.",
+        "items": {"type": "object", "properties": _EXAMPLE},
+    },
+}
 
 
 def _lower(value: object) -> object:
@@ -30,8 +49,12 @@ class _Process(Tool[Desk]):
     @classmethod
     def parameters(cls, rules: Rules) -> JsonObject:
         schema = super().parameters(rules)
-        entry = object_schema(CLASSES[cls.kind], without=("kind", "source", "origin", "pinned"))
+        entry = object_schema(
+            CLASSES[cls.kind], without=("kind", "source", "origin", "pinned", *checked_fields(cls.kind))
+        )
         del entry["required"]
+        if cls.kind == "skill" and rules.typed:
+            cast("JsonObject", entry["properties"]).update(_INTERFACE)
         cast("JsonObject", entry["properties"]).update(
             offset={"type": "integer", "description": "For read."},
             find={"type": "string", "description": "For update: text that its long field holds just once."},
@@ -71,7 +94,12 @@ class _Process(Tool[Desk]):
         # Code and instructions are long, and `read` gives them.
         long = set() if self.kind == "memory" else {CLASSES[self.kind].body_field}
         results: list[JsonObject] = [
-            {"success": True, "entry": entry.model_dump(mode="json", exclude={"kind", *long})}
+            {
+                "success": True,
+                "entry": entry.model_dump(
+                    mode="json", exclude={"kind", *long, *idle_fields(entry, self.kind)}
+                ),
+            }
             for entry in found
         ]
         return Outcome(text=_answer(True, results, stored=len(harness.shelf(self.kind))))

@@ -10,9 +10,10 @@ from pydantic_core import from_json
 from ch_ray.agent.protocols import Desk, Site
 from ch_ray.agent.recap import place_text
 from ch_ray.agent.seat import Seat
-from ch_ray.agent.tools.base import Rules, Tool
+from ch_ray.agent.tools.base import BadCallError, Rules, Tool
 from ch_ray.agent.tools.lookup import find
 from ch_ray.harness.edits import Key
+from ch_ray.harness.interface import misfit
 from ch_ray.journal.events import Outcome, Played
 from ch_ray.sandbox.protocol import Script, Verdict
 from ch_ray.values import Json, JsonObject
@@ -49,6 +50,8 @@ class RunSkill(Tool[Seat]):
             return Outcome(
                 text=f"Skill {skill.id} has no code to run. Its advice: {skill.description}", used=used
             )
+        if fault := misfit(skill.takes, self.args):
+            raise BadCallError(f"Skill {skill.id} was not run: in its args, {fault}.")
         script = Script(name=skill.id, code=skill.code, args=self.args, seed=site.seed)
         verdict, played = await desk.run_skill(script, site)
         text = _report(f"Skill {skill.id}", verdict, played)

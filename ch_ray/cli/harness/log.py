@@ -1,4 +1,4 @@
-"""List the versions: who made each, at which step, and why.
+"""List the versions: who made each, at which step, and why; and between them, what the checks decided.
 
 example:
   ch harness log runs/a
@@ -20,16 +20,20 @@ def declare(parser: ArgumentParser) -> None:
 
 def execute(arguments: Namespace, ledger: Ledger) -> None:
     log = [(version, headline(before, version.edits)) for version, before in ledger.lineage.walk()]
+    rulings = ledger.docket.under
     if arguments.json:
-        print(
-            json.dumps(
-                [each.model_dump(exclude={"edits"}) | {"changes": words} for each, words in log], indent=2
-            )
-        )
+        rows = [
+            each.model_dump(exclude={"edits"})
+            | {"changes": words, "verdicts": [ruling.model_dump() for ruling in rulings[each.number]]}
+            for each, words in log
+        ]
+        print(json.dumps(rows, indent=2))
         return
     for version, changes in log:
         say(f"v{version.number:<4} step {version.step:<6} {version.author:<9}{shorten(changes, 200)}")
-        if version.reason:
+        if version.reason and version.author != "checks":
             say(f"      {shorten(version.reason, 200)}")
         for note in () if version.number else ledger.starts[0].notes:
             say(f"      {note}")
+        for ruling in rulings[version.number]:
+            say(f"      step {ruling.step:<6} {shorten(str(ruling), 300)}")

@@ -18,7 +18,7 @@ class Billing:
         reply, usage = event.reply, event.reply.usage
         undiscounted = quarter = None if reply.usd else 0.0
         if reply.usd:
-            tariff = self._tariff(settings.refiner_model if event.role == "refiner" else settings.model)
+            tariff = self._tariff(settings.roles.get(event.role, settings.model))
             if full := tariff.usd(usage.model_copy(update={"cached": 0})):
                 undiscounted, quarter = full, full - 0.75 * usage.cached * tariff.input.at(usage.input) / 1e6
         bill = Bill(calls=1, usage=usage, usd=reply.usd, undiscounted=undiscounted, quarter=quarter)
