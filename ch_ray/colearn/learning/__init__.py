@@ -1,0 +1,1 @@
+"""How the Learner trains: LoRA on prefix trees of lessons, with an exam before and after."""
