@@ -1,5 +1,6 @@
 """When each entry of the harness was last of use, and when the player was in each map."""
 
+import re
 from collections import Counter
 
 from ch_ray.harness.edits import Key
@@ -11,7 +12,7 @@ _WRITERS = ("agent", "subagent", "skill", "refiner", "person")
 class Service:
     def __init__(self) -> None:
         self.last: dict[Key, int] = {}
-        """The step at which each entry was last written, called or shown."""
+        """The step at which each entry was last written, called, read or shown."""
         self.worked: Counter[Key] = Counter()
         """Calls that did not fail, over all its revisions and whoever made them."""
         self.inner: Counter[Key] = Counter()
@@ -36,6 +37,9 @@ class Service:
                 self.last.update((Key("memory", name), step) for name in shown)
             case ev.Called(outcome=outcome) if event.role != "refiner":
                 self._take(outcome, step)
+                if event.call.name == "process_memory":
+                    named = (Key("memory", name) for name in re.findall(r'"([^"]+)"', event.call.arguments))
+                    self.last.update([(key, step) for key in named if key in self.last])
 
     def _take(self, outcome: ev.Outcome, step: int) -> None:
         self.inner.update(outcome.inner)

@@ -12,6 +12,7 @@ from ch_ray.refiner.refiner import Proposer
 from ch_ray.runner.revision import Reviser
 from ch_ray.runner.schedule import Due, Periodic, Schedule
 from ch_ray.runner.settings import RunSettings
+from ch_ray.runner.tidy import Tidy, objections_for
 from ch_ray.runner.timing import Timely
 
 
@@ -28,11 +29,13 @@ def policy_for(
     chosen = settings.refiner
 
     def by_rules(ledger: Ledger) -> bool:
-        return chosen.needs_no_model
+        fitted = ledger.fitness.last if chosen.fit.enabled else None
+        return chosen.needs_no_model or bool(fitted and fitted.model_free)
 
     schedule = Timely(chosen, by_rules) if chosen.timing.enabled else Periodic(chosen)
     proposers = {"passes": refiner, RULES: ModelFreeRefiner(clerk, rules.spec, chosen.lag)}
-    return Policy(_Assigned(schedule, by_rules), proposers)
+    revisers = [Tidy(ledger, objections, rules.offered) for objections in objections_for(settings)]
+    return Policy(_Assigned(schedule, by_rules), proposers, revisers)
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,8 @@ class Timely:
     def _event(self, ledger: Ledger, done: int, window: Sequence[Step]) -> str | None:
         if (step := defeat_in([*islice(reversed(ledger.recent), len(window) + 1)][::-1])) is not None:
             return f"The player was defeated at step {step}."
+        if ledger.episodes.steps > done:
+            return f"An episode ended at step {ledger.episodes.steps}."
         news, stall = ledger.ground.last_news, self.settings.timing.stall
         if done < news + stall <= ledger.steps:
             return f"Nothing new has been found since step {news}."

@@ -6,7 +6,7 @@ from ch_ray.models.protocol import Call
 from ch_ray.refiner.signatures import find_failures
 
 
-def failures(moves, landmarks=(), objectives=()):
+def failures(moves, landmarks=(), objectives=(), strict=False):
     """Of a window with one press a step, each given as the button and the place that it leads to."""
     ground, here, window = Ground(), Place("Town", 0, 0), []
     for number, (button, there) in enumerate(moves, 1):
@@ -23,7 +23,7 @@ def failures(moves, landmarks=(), objectives=()):
         here = there
     return {
         (failure.kind, failure.subject): failure.detail
-        for failure in find_failures(window, objectives, ground)
+        for failure in find_failures(window, objectives, ground, strict=strict)
     }
 
 
@@ -65,3 +65,11 @@ def test_only_what_was_never_tried_is_missed():
     assert failures(moves, seen) == {
         ("missed exploration", "Town"): "Seen in Town but never tried: door (2,1), sign (4,1)."
     }
+
+
+def test_strictly_nothing_is_a_failure_once_the_player_is_getting_on():
+    paced, door = east(1, 2, 1, 2, 1, 2, 1, 2, 1), [Landmark("door", Place("Town", 9, 9))]
+    goals, onward = [Objective(text="Find Odo", since=1)], east(2, 3, 4)
+    assert len(failures(paced + onward, door, goals)) == 3
+    assert failures(paced + onward, door, goals, strict=True) == {}
+    assert failures(paced, door, goals, strict=True).keys() == failures(paced, door, goals).keys()

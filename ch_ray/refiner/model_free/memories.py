@@ -35,7 +35,7 @@ def _doors(trail: Trail, since: int) -> Iterator[Edit]:
         here, beyond = trip.door.location, trip.to.location
         content = f"The door {_at(trip.door)} leads to {beyond}."
         name = named("door", here, trip.door.x, trip.door.y)
-        memory = _memory(name, content, trip.door, "door", f"to:{beyond}", importance=2)
+        memory = _memory(name, content, trip.door, "door", f"to:{beyond}", importance=3)
         yield put(memory, f"Walked from {here} to {beyond}", [trip.last])
 
 
@@ -76,7 +76,7 @@ def _dead_ends(
         if beyond == {entry.door.location} and spent and not (lead and lead.place.location == room):
             if leaving.last >= since:
                 content = f"{room}, behind the door {_at(entry.door)}, is a dead end: nothing came of it."
-                memory = _memory(name, content, entry.door, "dead end", f"to:{room}", importance=2)
+                memory = _memory(name, content, entry.door, "dead end", f"to:{room}", importance=3)
                 yield put(memory, f"Went through {room} for nothing", [entry.last, leaving.last])
         elif name in known:
             yield drop(Key("memory", name), f"There is more to {room}", [now])
