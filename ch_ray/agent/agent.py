@@ -46,14 +46,18 @@ class Agent:
         self.clerk = clerk
         self.world = world
         self._propose = propose
-        self._rules = rules
         self._terse = model.terse
         self._indexes = {kind: Index(kind) for kind in PLURALS}
         self._context = Context(self, rules.settings, model)
         self.counsel = Counsel(ledger, world, rules)
-        self._plain = Toolbox(self, rules.offered, rules, terse=model.terse)
+        self.follow(rules)
+
+    def follow(self, rules: Rules) -> None:
+        """Offer the tools of these rules from the next step on."""
+        self._rules = rules
+        self._plain = Toolbox(self, rules.offered, rules, terse=self._terse)
         names = (*rules.offered, *["call_module"] * (rules.settings.modules == "call"))
-        self._counselled = Toolbox(self, names, rules, terse=model.terse, counsel=self.counsel)
+        self._counselled = Toolbox(self, names, rules, terse=self._terse, counsel=self.counsel)
 
     @property
     def toolbox(self) -> Toolbox["Agent"]:
@@ -68,7 +72,8 @@ class Agent:
 
         async def make(at: str) -> Prompted:
             said = await self.counsel.before(observation)
-            opening = open_with(self.harness, self._rules, self.toolbox.specs, terse=self._terse)
+            room = self.ledger.fitness.room
+            opening = open_with(self.harness, self._rules, self.toolbox.specs, terse=self._terse, room=room)
             if self._rules.settings.stateless:
                 return self._context.alone(at, opening, observation, said)
             return self._context.prompt(
@@ -117,9 +122,9 @@ class Agent:
         # A person may change a skill that was cut short, and the new one must not get the old one's answers.
         site /= sha256(script.code.encode()).hexdigest()[:8]
         names = [name for name in RELAYED if name in self._rules.offered]
-        return await self.world.run(
-            script, SkillRelay(Toolbox(self, names, self._rules, terse=False), self.harness.skills, site)
-        )
+        relay = SkillRelay(Toolbox(self, names, self._rules, terse=False), self.harness.skills, site)
+        verdict, played = await self.world.run(script, relay)
+        return verdict.model_copy(update={"called": (*dict.fromkeys(relay.called),)}), played
 
     async def delegate(self, subagent: Subagent, directive: str, site: Site) -> Outcome:
         return await Errand(subagent, directive, self._context, self._rules).run(site)
@@ -129,6 +134,8 @@ class SkillRelay:
     """Gives each call that a skill makes on the harness a position, so that a second run repeats none."""
 
     def __init__(self, toolbox: Toolbox[Agent], skills: Mapping[str, Skill], site: Site) -> None:
+        self.called: list[str] = []
+        """The skills that it has asked for."""
         self._skills = skills
         self._toolbox = toolbox
         self._site = replace(site, role="skill")
@@ -147,6 +154,8 @@ class SkillRelay:
     def _code(self, skill_id: str) -> Json:
         """No skill can edit a skill, so this needs no position."""
         try:
-            return find(self._skills, skill_id, "skill").code
+            skill = find(self._skills, skill_id, "skill")
         except BadCallError as error:
             return {"success": False, "error": str(error)}
+        self.called.append(skill.id)
+        return skill.code

@@ -21,6 +21,8 @@ from ch_ray.models.settings import ModelSettings
 
 RECAP_WIDTH = 140
 _TERSE_SHOWN = 2
+_ONE_OF_EACH = 1800
+"""The most characters that listing a sub-agent, a skill and a memory takes."""
 
 
 class Source(Protocol):
@@ -153,7 +155,9 @@ class Context(Generic[S_co]):
 
     @property
     def _count(self) -> int:
-        return min(self.settings.shown, _TERSE_SHOWN) if self.model.terse else self.settings.shown
+        shown = min(self.settings.shown, _TERSE_SHOWN) if self.model.terse else self.settings.shown
+        room = self.seat.ledger.fitness.room
+        return shown if room is None else min(shown, room // _ONE_OF_EACH)
 
     def _query(self, observation: Observation, directive: str) -> str:
         objective = "".join(objective.text for objective in self.seat.ledger.objectives[:1])

@@ -9,7 +9,10 @@ from ch_ray.journal.events import Opening
 from ch_ray.models.protocol import ToolSpec
 
 
-def open_with(harness: Harness, rules: Rules, tools: tuple[ToolSpec, ...], *, terse: bool) -> Opening:
+def open_with(
+    harness: Harness, rules: Rules, tools: tuple[ToolSpec, ...], *, terse: bool, room: int | None = None
+) -> Opening:
+    """`room` is for the playbook, in characters."""
     system = render(
         __package__,
         "system",
@@ -19,7 +22,7 @@ def open_with(harness: Harness, rules: Rules, tools: tuple[ToolSpec, ...], *, te
         limits=rules.limits,
         frozen=rules.frozen,
         stateless=rules.settings.stateless,
-        prompt=harness.prompt,
+        prompt=harness.prompt[:room],
     )
     if harness.modules and rules.settings.modules != "ignore":
         modules = in_order(harness)

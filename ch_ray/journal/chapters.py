@@ -133,6 +133,8 @@ class Chapter:
         presses = len(outcome.played.inputs) if outcome.played else 0
         self.outline.presses[-1] += presses
         self._mark(None if outcome.ok else "failure")
+        for key in outcome.inner:
+            self._use(key)
         for key in [outcome.used] if outcome.used else _memories_read(event):
             tally = self._use(key)
             tally.presses += presses

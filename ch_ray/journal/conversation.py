@@ -27,17 +27,17 @@ class Conversation:
                     self.messages.append(reply.message)
                     self.last = reply
                     written = reply.message.text + "".join(call.arguments for call in reply.message.calls)
-                    self.tokens = max(self.tokens, reply.usage.input) + _estimate(written)
+                    self.tokens = max(self.tokens, reply.usage.input) + estimate_tokens(written)
                 case Called(call=call, outcome=outcome):
                     self.messages.append(Result(call_id=call.id, name=call.name, text=outcome.text))
-                    self.tokens += _estimate(outcome.text)
+                    self.tokens += estimate_tokens(outcome.text)
 
     def _prompt(self, event: Prompted, frame: bytes | None) -> None:
         message = event.message.model_copy(update={"image": frame}) if event.framed else event.message
-        size = _estimate(message.text) + (_TOKENS_PER_IMAGE if message.image else 0)
+        size = estimate_tokens(message.text) + (_TOKENS_PER_IMAGE if message.image else 0)
         if event.opening:
             self.opening, self.messages, self.shown = event.opening, [], set()
-            self.tokens = _estimate(event.opening.model_dump_json())
+            self.tokens = estimate_tokens(event.opening.model_dump_json())
             self.opening_tokens = self.tokens + size
         self.messages.append(message)
         self.shown.update(event.shown)
@@ -61,5 +61,5 @@ class Conversation:
         )
 
 
-def _estimate(text: str) -> int:
+def estimate_tokens(text: str) -> int:
     return round(len(text.encode()) / _BYTES_PER_TOKEN)

@@ -19,6 +19,8 @@ from ch_ray.values import JsonObject, Value
 FORMAT = 1
 
 Role = Literal["agent", "subagent", "skill", "refiner", "reviewer", "judge"]
+Level = Literal["minimal", "lean", "full", "expert"]
+"""How much harness the agent has, from the least."""
 State = Literal["running", "finished", "stopped", "failed"]
 
 
@@ -53,7 +55,7 @@ class Outcome(Value):
     used: Key | None = None
     """The skill or sub-agent that it ran."""
     inner: tuple[Key, ...] = ()
-    """The skills that this one ran in turn, and that ended well."""
+    """The skills that this one ran in turn, if it ended well."""
     played: Played | None = None
     version: Version | None = None
     drafted: tuple[Edit, ...] = ()
@@ -341,6 +343,21 @@ class Edited(_Event):
     problems: tuple[str, ...] = ()
 
 
+class Fitted(_Event):
+    """The model was given less or more harness, after that step."""
+
+    kind: Literal["fitted"] = "fitted"
+    step: int
+    level: Level
+    tools: tuple[str, ...]
+    model_free: bool
+    """It has lost the refinements to the rules."""
+    reason: str
+    version: Version | None = None
+    """The expert's entries, and below its objectives."""
+    objectives: tuple[Objective, ...] = ()
+
+
 class Shared(_Event):
     """A version that another run committed to a shared harness came into force here."""
 
@@ -392,6 +409,7 @@ Event = Annotated[
     | Judged
     | Refined
     | Edited
+    | Fitted
     | Shared
     | Adapted
     | Checkpointed
@@ -404,4 +422,4 @@ def version_in(event: Event) -> Version | None:
     """The commit that lands with this event."""
     if isinstance(event, Called):
         return event.outcome.version
-    return event.version if isinstance(event, Started | Refined | Judged | Edited | Shared) else None
+    return event.version if isinstance(event, Started | Refined | Judged | Edited | Fitted | Shared) else None

@@ -14,6 +14,7 @@ from ch_ray.journal import events as ev
 from ch_ray.journal.conversation import Conversation
 from ch_ray.journal.docket import Docket
 from ch_ray.journal.episodes import Series
+from ch_ray.journal.fitness import Fitness
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.ground import Ground
 from ch_ray.journal.said import Workings
@@ -73,6 +74,7 @@ class Ledger:
         self.uses: Counter[Key] = Counter()
         self.errors: Counter[Key] = Counter()
         self.service = Service()
+        self.fitness = Fitness()
         self.refinements = 0
         self.last_refining: ev.Refining | None = None
         self.last_refined: ev.Refined | None = None
@@ -131,7 +133,7 @@ class Ledger:
         notes = self.starts[0].notes if self.starts else ()
         more = [f"and {len(notes) - 10} more, in `ch harness log`"] if notes[10:] else []
         cartridge = self.starts[0].warnings if self.starts else ()
-        parts = (*self.episodes.warnings, *self.modules.warnings)
+        parts = (*self.episodes.warnings, *self.modules.warnings, *self.fitness.warnings)
         return (*cartridge, *notes[:10], *more, *changes, *refusals[-1:], *parts)
 
     def recall(self, at: str) -> ev.Event | None:
@@ -158,7 +160,10 @@ class Ledger:
             self.modules.begin(event.said)
         if version := ev.version_in(event):
             self._publish(version)
+        if isinstance(event, ev.Fitted):
+            self.objectives, self.flawed_in_a_row = self.objectives + event.objectives, 0
         self._note(event)
+        self.fitness.add(event, self.lineage)
         self.service.add(event, self.steps + (self.mid_step or isinstance(event, ev.Observed)))
         if step := self._fold.add(event):
             self.recent.append(step)

@@ -23,6 +23,7 @@ from ch_ray.runner.clerk import RunClerk
 from ch_ray.runner.coaching import UNCOACHED, Coaching, Player
 from ch_ray.runner.continuity import ROM, code_version
 from ch_ray.runner.crew import Crew
+from ch_ray.runner.fitting import Fitting
 from ch_ray.runner.gate import Gate
 from ch_ray.runner.kept import opening
 from ch_ray.runner.limits import Clock
@@ -32,6 +33,7 @@ from ch_ray.runner.runner import Runner
 from ch_ray.runner.settings import RunSettings
 from ch_ray.runner.sharing import Share
 from ch_ray.runner.stage import Setup, Stage
+from ch_ray.runner.tidy import objections_for
 from ch_ray.runner.visitor import Visitor
 from ch_ray.runner.weights import go_live, weights_in_force
 from ch_ray.sandbox.protocol import Script, Verdict
@@ -73,7 +75,7 @@ async def assemble(
             settings.refiner.turns,
             settings.seed,
             (first or ledger.starts[0]).demonstration,
-            checks.vetoes,
+            (*checks.vetoes, *objections_for(settings)),
             settings.checks,
         )
         lent = stack.enter_context(crew.lend(clerk))
@@ -84,6 +86,8 @@ async def assemble(
         stack.push_async_callback(refinery.close)
 
     player: Player = await coaching.player(agent, start, stack) if coaching.player else agent
+    if settings.refiner.fit.enabled and player is agent:
+        player = Fitting(agent, store, rules, settings)
     await book.folder.io(_start, book, settings, setup, state_hash, first)
     if weights:
         go_live(book, weights)

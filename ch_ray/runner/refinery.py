@@ -67,6 +67,7 @@ class Refinery:
         found = find_failures(window, ledger.objectives, ledger.ground, strict=strict)
         failures, earlier = remember(found, (*before.failures, *before.earlier) if before else (), number)
         harness = ledger.lineage.current
+        uses = ledger.uses + ledger.service.inner if self._settings.tidy.enabled else ledger.uses
         return Refining(
             at=f"refine/{number}/brief",
             round=number,
@@ -78,7 +79,7 @@ class Refinery:
             failures=failures,
             earlier=earlier,
             uses=tuple(
-                Use(key, calls, ledger.errors[key]) for key, calls in ledger.uses.items() if harness.get(key)
+                Use(key, calls, ledger.errors[key]) for key, calls in uses.items() if harness.get(key)
             ),
             feedback=tuple(ledger.feedback[-20:]),
             rollbacks=ledger.docket.rollbacks[-5:],

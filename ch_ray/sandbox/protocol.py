@@ -28,6 +28,9 @@ class Verdict(Value):
     error: str | None
     """Why it failed, in words for the model that wrote it."""
 
+    called: tuple[str, ...] = ()
+    """The skills that it ran in turn."""
+
 
 class Abort(Exception):
     """Raised by a tool to end the script at once, uncatchably. The message becomes the verdict's error."""

@@ -4,7 +4,11 @@ harness:
   name: verified
 refiner:
   strict_signatures: true
+  tidy:
+    enabled: true
   timing:
+    enabled: true
+  fit:
     enabled: true
 checks:
   trials: true

@@ -55,7 +55,8 @@ class RunSkill(Tool[Seat]):
         script = Script(name=skill.id, code=skill.code, args=self.args, seed=site.seed)
         verdict, played = await desk.run_skill(script, site)
         text = _report(f"Skill {skill.id}", verdict, played)
-        return Outcome(text=text, ok=verdict.error is None, used=used, played=played)
+        inner = () if verdict.error else tuple(Key("skill", name) for name in verdict.called)
+        return Outcome(text=text, ok=verdict.error is None, used=used, inner=inner, played=played)
 
 
 class RunCode(Tool[Desk]):
@@ -75,7 +76,7 @@ def _report(subject: str, verdict: Verdict, played: Played | None) -> str:
         head += f" after {len(played.inputs)} presses"
         head += f", at {place_text(played.path[-1])}" if played.path else ""
     lines = [f"Error: {head}.\n{verdict.error}" if verdict.error else f"{head}."]
-    if verdict == Verdict(result=None, output="", error=None) and not (played and played.inputs):
+    if (verdict.result, verdict.output, verdict.error) == (None, "", None) and not (played and played.inputs):
         lines.append(
             "It set no `result` and did nothing. It is run from the top: no function is called for it."
         )

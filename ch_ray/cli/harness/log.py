@@ -20,11 +20,17 @@ def declare(parser: ArgumentParser) -> None:
 
 def execute(arguments: Namespace, ledger: Ledger) -> None:
     log = [(version, headline(before, version.edits)) for version, before in ledger.lineage.walk()]
-    rulings = ledger.docket.under
+    rulings, fits = ledger.docket.under, ledger.fitness.under
     if arguments.json:
         rows = [
             each.model_dump(exclude={"edits"})
             | {"changes": words, "verdicts": [ruling.model_dump() for ruling in rulings[each.number]]}
+            | {
+                "fits": [
+                    fit.model_dump(include={"step", "level", "model_free", "reason"})
+                    for fit in fits[each.number]
+                ]
+            }
             for each, words in log
         ]
         print(json.dumps(rows, indent=2))
@@ -37,3 +43,5 @@ def execute(arguments: Namespace, ledger: Ledger) -> None:
             say(f"      {note}")
         for ruling in rulings[version.number]:
             say(f"      step {ruling.step:<6} {shorten(str(ruling), 300)}")
+        for fit in fits[version.number]:
+            say(f"      step {fit.step:<6} {fit.reason}")
