@@ -1,0 +1,1 @@
+"""The tiny student on Lantern, beside players that need no training."""
