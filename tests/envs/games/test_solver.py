@@ -26,7 +26,6 @@ def test_the_solver_meets_the_milestones_in_their_listed_order(lantern, snapshot
 def test_the_solver_wins_with_any_starter(after, starter):
     player = after("lit_beacon")
     player.talk("Beacon Hill", starter)
-    player.choose("Yes")
     finish(player.game)
     assert player.scene.party[0].name == starter.title()
     assert player.scene.badges == ("Spark Badge", "Chime Badge", "Beam Badge")

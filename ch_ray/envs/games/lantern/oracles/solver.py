@@ -93,11 +93,11 @@ class Solver:
         return "B"
 
     def _answer(self, errands: Iterable[Errand], scene: Scene, menu: Menu) -> str:
+        """Whoever asks: a player that has walked up to another of the three glims may as well take it."""
         for errand in errands:
-            if (self._reader.place(), scene.facing.upper()) in self._posts(errand):
-                for question, answer in errand.answers:
-                    if question in scene.text and answer in menu.options:
-                        return _select(menu, menu.options.index(answer))
+            for question, answer in errand.answers:
+                if question in scene.text and answer in menu.options:
+                    return _select(menu, menu.options.index(answer))
         return "B"
 
     def _visit(self, errands: tuple[Errand, ...], facing: str) -> str:
