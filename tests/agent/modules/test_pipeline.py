@@ -1,6 +1,7 @@
 import json
 from contextlib import closing
 
+import pyarrow.parquet as pq
 import pytest
 
 from ch_ray import api
@@ -10,10 +11,11 @@ from ch_ray.errors import UsageError
 from ch_ray.harness.entries import Memory
 from ch_ray.runner.continuity import stored_settings
 from ch_ray.runner.kept import reopen
+from ch_ray.runner.replay import replay
 from ch_ray.sandbox.sandbox import SANDBOXES
 from ch_ray.sandbox.settings import SandboxSettings
 from tests.agent.modules.making import DIARY, NO_LEFT, TELLER, bundle, constant, module
-from tests.playing import call, press, results, scripted, together, told
+from tests.playing import Run, call, press, results, scripted, served, together, told
 
 QUIET = "refiner.enabled=false"
 
@@ -160,3 +162,25 @@ def test_a_large_carry_that_changes_little_takes_little_of_the_journal(play, tmp
     small = play(scripted(), QUIET, bundle(tmp_path, atlas), "limits.steps=1", "agent.carry_kb=64")
     assert "over the limit of 64 KB (agent.carry_kb)" in told(small.requests[0])
     assert small.ledger.modules.carries == {}
+
+
+def test_each_episode_begins_with_no_carry_and_no_last_step(play, tmp_path):
+    start = bundle(tmp_path, DIARY, TELLER)
+    run = play(scripted(then=act("junk")), QUIET, start, "task=eleusis", "episodes=2", "limits.steps=32")
+    assert [step.said[-1].text for step in run.steps[29:]] == ["29 so far", "0 so far", "1 so far"]
+
+
+def test_a_fork_goes_on_from_the_carry_of_its_step_and_steps_has_what_was_said(play, serve, tmp_path):
+    script = scripted(press("UP"), call("process_trajectory_history", start=1, end=1))
+    parent = play(script, QUIET, bundle(tmp_path, DIARY, TELLER), "limits.steps=4")
+    assert parent.outcome(2).text.endswith("Module teller said: 0 so far")
+    server = serve(script)
+    api.fork(parent.path, 2, served(server)[-1], f"out={tmp_path / 'fork'}")
+    fork = Run(tmp_path / "fork", server.requests)
+    assert fork.requests == parent.requests[2:]
+    assert fork.ledger.modules.carries == parent.ledger.modules.carries == {"diary": ["UP", "LEFT"]}
+    assert replay(fork.folder).state_hash == parent.status.state_hash
+    assert json.loads(pq.read_table(fork.path / "steps")["modules"][3].as_py()) == [
+        {"module": "diary", "data": {"count": 2}},
+        {"module": "teller", "text": "2 so far"},
+    ]

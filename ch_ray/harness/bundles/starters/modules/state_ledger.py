@@ -6,18 +6,19 @@
 # gives: {carry: object, text: 'string?', avoid: 'object?'}
 # examples:
 # - args: {state: {room: 1}, spent: 0}
-#   result: {text: null, carry: {at: '69059d30', seen: {'69059d30': {visits: 1}}}}
+#   result: {text: null, carry: {at: '19c0fb08', seen: {'19c0fb08': {visits: 1}}}}
 # - args:
 #     state: {room: 1, refused: true}
 #     spent: 1
 #     last: {actions: [north]}
-#     carry: {at: '69059d30', spent: 0, seen: {'69059d30': {visits: 1, tried: {}}}}
+#     carry: {at: '19c0fb08', spent: 0, seen: {'19c0fb08': {visits: 1, tried: {}}}}
 #   result:
 #     text: 'This is visit 2 to this very situation. Tried here: north (refused).'
 #     avoid: {north: was refused in this very situation}
 # ---
 import hashlib
 import json
+import re
 
 KEPT = 500
 # These differ between two visits to one situation.
@@ -28,18 +29,13 @@ REASONS = {"refused": "was refused", IDLE_AGAIN: "has twice changed nothing"}
 
 def situation(state):
     facts = {name: value for name, value in state.items() if name not in PASSING}
-    if not facts:
-        # A task that gives only text: it lies between the feedback and the count of actions.
-        facts = state.get("state_text", "").removeprefix(state.get("feedback", ""))
-        facts = facts.split("\nActions left:")[0].strip()
-    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:8]
+    text = re.sub(r"(?m)^(Episode \d+ of|Actions left:).*", "", state.get("state_text", "")).strip()
+    text = text.removeprefix(state.get("feedback", "")).strip()
+    return hashlib.sha256(json.dumps([facts, text], sort_keys=True).encode()).hexdigest()[:8]
 
 
-state, carry = args["state"], args["carry"]
+state, carry = args["state"], args["carry"] or {"at": None, "spent": None, "seen": {}}
 here = situation(state)
-# An empty history is a new episode, whose hidden facts are its own.
-if carry is None or state.get("history") == []:
-    carry = {"at": None, "spent": None, "seen": {}}
 seen, actions = carry["seen"], args["last"]["actions"] if args["last"] else []
 
 if actions and carry["at"] in seen and carry["spent"] + len(actions) == args["spent"]:
