@@ -153,6 +153,7 @@ class Module(Keyed):
     description: str = Field("", description="What it does.")
     prompt: Body = Field("", max_length=12_000, description="Tells the player how to use what it says.")
     replaces_observation: bool = Field(False, description="Its text is sent in place of the observation.")
+    needs: Strings = Field((), description="Keys of the state without which the pipeline passes it over.")
     takes: Types = Field(default_factory=dict, max_length=64, description="Its args, and their types.")
     gives: Types = Field(default_factory=dict, max_length=64, description="Its result's keys and types.")
     examples: tuple[Example, ...] = Field((), max_length=20, description="They are run at every commit.")

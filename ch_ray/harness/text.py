@@ -13,6 +13,8 @@ from ch_ray.harness.value import Harness
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|\Z)", re.DOTALL)
 _COMMENTED_FRONT_MATTER = re.compile(r"\A\s*# ---[ \t]*\n((?:#.*\n)*?)# ---[ \t]*(?:\n|\Z)")
+_OPTIONAL_TYPE = re.compile(r"(?<=: )(?:string|integer|number|boolean|array|object|any)\?(?=\s*[,}])")
+_REPEATED_VALUES = 100_000
 
 
 def to_text(entry: Entry, *, with_id: bool = True) -> str:
@@ -42,13 +44,28 @@ def from_text(kind: Kind, name: str, text: str) -> Entry:
         raise ValueError("its front matter has no closing `---` line")
     source = (front[1] or "") if front else ""
     try:
-        fields = yaml.safe_load(re.sub(r"(?m)^# ?", "", source) if kind in SCRIPTS else source) or {}
+        fields = _load(re.sub(r"(?m)^# ?", "", source) if kind in SCRIPTS else source) or {}
     except (yaml.YAMLError, RecursionError) as error:
         raise ValueError(f"its front matter is not YAML: {' '.join(str(error).split())}") from None
     if not isinstance(fields, dict):
         raise ValueError("its front matter is not a list of `field: value` lines")
     body = text[front.end() :] if front else text
     return CLASSES[kind].model_validate({"id": name, **fields, CLASSES[kind].body_field: body})
+
+
+def _load(source: str) -> object:
+    try:
+        fields = yaml.safe_load(source)
+    except yaml.YAMLError:
+        # `{map: object?}` is what people write, and PyYAML ends a word in braces at a question mark.
+        fields = yaml.safe_load(_OPTIONAL_TYPE.sub(r"'\g<0>'", source))
+    pending, room = [fields], len(source) + _REPEATED_VALUES
+    while pending:
+        if isinstance(value := pending.pop(), dict | list):
+            pending += value.values() if isinstance(value, dict) else value
+            if (room := room - len(value)) < 0:
+                raise ValueError("its front matter repeats itself, by aliases, beyond any limit on an entry")
+    return fields
 
 
 def headline(before: Harness, edits: Iterable[Edit]) -> str:

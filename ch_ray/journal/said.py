@@ -82,6 +82,11 @@ class Workings:
         """An action was taken."""
         self.outputs, self.withheld, self.calls = {}, 0, 0
 
+    def forget(self) -> None:
+        """An episode ended."""
+        self.carries = {}
+        self.move_on()
+
     def revise(self, before: Harness, edits: Iterable[Edit]) -> None:
         """New code is not given the old code's state, whose shape it may not expect."""
         for edit in edits:

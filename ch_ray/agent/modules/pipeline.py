@@ -74,7 +74,8 @@ class Pipeline:
         self, modules: Iterable[Module], given: JsonObject, earlier: Mapping[str, JsonObject]
     ) -> tuple[Said, ...]:
         sayings, outputs = [], {**earlier}
-        for module in modules:
+        state = self.scene.observation.state
+        for module in (each for each in modules if all(state.get(key) is not None for key in each.needs)):
             args = self.args(module, given, outputs)
             absent = lacking(module, args)
             if unknown := next((name for name in absent if name not in PROVIDED), None):

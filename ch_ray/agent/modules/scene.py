@@ -40,6 +40,7 @@ class Scene:
     harness: Harness
     observation: Observation
     history: Sequence[Past]
+    """Of this episode, like `spent`."""
     objectives: Sequence[str]
     step: int
     spent: int

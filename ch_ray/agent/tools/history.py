@@ -8,6 +8,7 @@ from ch_ray.agent.protocols import Desk, Site
 from ch_ray.agent.recap import recount
 from ch_ray.agent.tools.base import BadCallError, Rules, Tool
 from ch_ray.journal.events import Outcome
+from ch_ray.journal.steps import Step
 
 MOST_STEPS = 200
 _DEFAULT_STEPS = 20
@@ -30,8 +31,17 @@ class ProcessTrajectoryHistory(Tool[Desk]):
         lines = [recount(step, width) for step in steps]
         if len(steps) <= 3:
             lines = [
-                f"{line}\nIt began with:\n{step.observation}" for line, step in zip(lines, steps, strict=True)
+                f"{line}\nIt began with:\n{step.observation}{_said(step)}"
+                for line, step in zip(lines, steps, strict=True)
             ]
         if last >= first + MOST_STEPS:
             lines.insert(0, f"These are the first {MOST_STEPS} steps of that range, the most for one call.")
         return Outcome(text="\n".join(lines))
+
+
+def _said(step: Step) -> str:
+    spoken = (said for said in step.said if said.text or said.error)
+    return "".join(
+        f"\nModule {said.module} {'failed' if said.error else 'said'}: {said.text or said.cause}"
+        for said in spoken
+    )

@@ -7,7 +7,7 @@ from ch_ray.harness.files import write_files
 from ch_ray.harness.value import Harness
 from tests.playing import call
 
-HANOI = ("task=hanoi", "refiner.enabled=false")
+QUIET = "refiner.enabled=false"
 
 
 def module(name, kind, code, takes=None, *examples, **fields):

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -114,3 +115,10 @@ def test_an_optional_type_needs_no_quotes():
 def test_a_file_that_is_no_module_says_why(text, cause):
     with pytest.raises(ValueError, match=cause):
         from_text("module", "m", text)
+
+
+def test_the_module_in_the_docs_passes_its_examples():
+    page = (Path(__file__).parents[3] / "docs" / "modules.md").read_text(encoding="utf-8")
+    doors = from_text("module", "doors", page.split("```python\n")[1].split("```")[0])
+    assert len(doors.examples) == 2
+    examine([Edit.put(doors)], SandboxSettings(), AgentSettings())

@@ -12,20 +12,8 @@ from ch_ray.harness.entries import Memory
 from ch_ray.runner.continuity import stored_settings
 from ch_ray.runner.kept import reopen
 from ch_ray.runner.replay import replay
-from ch_ray.sandbox.sandbox import SANDBOXES
-from ch_ray.sandbox.settings import SandboxSettings
-from tests.agent.modules.making import DIARY, NO_LEFT, TELLER, bundle, constant, module
+from tests.agent.modules.making import DIARY, NO_LEFT, QUIET, TELLER, act, bundle, constant, module
 from tests.playing import Run, call, press, results, scripted, served, together, told
-
-QUIET = "refiner.enabled=false"
-
-
-@pytest.fixture(scope="module", autouse=True)
-def warm_sandbox():
-    SANDBOXES.enter(SandboxSettings())
-    yield
-    if last := SANDBOXES.leave(SandboxSettings()):
-        last.close()
 
 
 def test_modules_run_in_the_order_of_their_classes_and_the_carry_survives_a_resume(play, tmp_path):
@@ -62,6 +50,21 @@ def test_a_module_that_fails_is_skipped_and_reported_and_keeps_its_carry(play, t
     assert "[flaky] had 1" in told(run.requests[2])
     assert "line 2" in run.steps[1].said[0].error
     assert any(each.startswith("module flaky failed and was skipped 1 time:") for each in run.status.warnings)
+
+
+def test_a_module_is_passed_over_where_the_state_lacks_what_it_needs(play, tmp_path):
+    modules = [constant(key, "perception", {"text": "Here."}, needs=[key]) for key in ("pegs", "grid")]
+    mapper = module(
+        "mapper",
+        "perception",
+        "result = {'text': 'A map.'}",
+        {"map": "object"},
+        ({"map": {}}, {"text": "A map."}),
+    )
+    run = play(
+        scripted(act("A B")), QUIET, bundle(tmp_path, *modules, mapper), "task=hanoi", "limits.steps=1"
+    )
+    assert [said.module for said in run.steps[0].said] == ["pegs"]
 
 
 def test_a_loop_module_withholds_only_so_often_before_each_action(play, tmp_path):

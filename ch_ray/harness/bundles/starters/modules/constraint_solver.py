@@ -2,6 +2,7 @@
 # module_class: reasoning
 # description: Finds values of the `variables` that meet the `constraints`, by propagation and search.
 # prompt: Solves puzzles of constraints exactly.
+# needs: [variables, constraints]
 # takes: {state: object}
 # gives: {text: string, action: 'string?', sure: 'array?'}
 # examples:

@@ -2,6 +2,7 @@
 # module_class: reasoning
 # description: Keeps the `candidates` that agree with all the `probes` so far.
 # prompt: Says which secrets are still possible.
+# needs: [candidates, scoring]
 # takes: {state: object}
 # gives: {text: string, survivors: array, count: integer, sure: 'array?'}
 # examples:

@@ -2,6 +2,7 @@
 # module_class: planning
 # description: Finds the shortest way over the `grid` to a target, or else to the nearest cell not yet seen.
 # prompt: Gives the shortest way, if unseen cells are free. Follow it one action at a time.
+# needs: [grid, position]
 # takes: {state: object}
 # gives: {text: 'string?', action: 'string?', route: 'array?', avoid: object}
 # examples:

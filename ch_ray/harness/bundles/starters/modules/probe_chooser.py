@@ -2,6 +2,7 @@
 # module_class: planning
 # description: Picks the guess that is expected to leave the fewest of an earlier module's `survivors`.
 # prompt: Names the guess that will tell you most.
+# needs: [scoring]
 # takes: {state: object, outputs: object}
 # gives: {text: string, action: string}
 # examples:
