@@ -3,6 +3,7 @@
 All that happens from the beginning of a step to the beginning of the next counts as that step's.
 """
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from pydantic_core import from_json
 
 from ch_ray.harness.edits import Commit, Key, Version
 from ch_ray.journal import events as ev
+from ch_ray.journal.said import Said
 
 STEPS = 500
 EARLIER = -1
@@ -45,7 +47,7 @@ class Tally:
     key: Key
     version: int
     uses: int = 0
-    """A skill's or sub-agent's calls. The times that a memory was shown or read."""
+    """A skill's or sub-agent's calls. The times that a memory was shown or read, or a module spoke."""
     errors: int = 0
     presses: int = 0
     last_use: int = 0
@@ -103,6 +105,7 @@ class Chapter:
             case ev.Prompted():
                 for name in event.shown:
                     self._use(Key("memory", name))
+                self._hear(event.said)
             case ev.Replied(reply=reply) if outline.usd:
                 outline.usd[-1] += reply.usd
                 self._mark("failure" if reply.flaw and event.role == "agent" else None)
@@ -135,11 +138,19 @@ class Chapter:
         self._mark(None if outcome.ok else "failure")
         for key in outcome.inner:
             self._use(key)
+        self._hear(each for each in outcome.said if Key("module", each.module) != outcome.used)
         for key in [outcome.used] if outcome.used else _memories_read(event):
             tally = self._use(key)
             tally.presses += presses
             if not outcome.ok:
                 tally.errors, tally.last_error = tally.errors + 1, self._step
+
+    def _hear(self, sayings: Iterable[Said]) -> None:
+        for said in sayings:
+            tally = self._use(Key("module", said.module))
+            if said.error:
+                tally.errors, tally.last_error = tally.errors + 1, self._step
+                self._mark("failure")
 
     def _use(self, key: Key) -> Tally:
         version = self._edited_in.get(key, EARLIER)

@@ -155,7 +155,7 @@ class Ledger:
             self.standing = event.standing
             if event.standing and event.standing.episodes:
                 self.episodes.end(event.standing.episodes, self.steps + 1, self.presses)
-                self.modules.carries.clear()
+                self.modules.forget()
         if isinstance(event, ev.Prompted) and event.role == "agent":
             self.modules.begin(event.said)
         if version := ev.version_in(event):
@@ -177,7 +177,7 @@ class Ledger:
                 self._branch(event.origin)
                 if not event.spec.repeatable and self.state_hash != event.state_hash:
                     self.episodes.begin_again(self.steps, self.presses)
-                    self.modules.carries.clear()
+                    self.modules.forget()
                 self.ended, self.state_hash = None, event.state_hash
                 self.objectives += event.objectives
             case ev.Observed():

@@ -33,6 +33,7 @@ SCHEMA = pa.schema(
         "usd": pa.float64(),
         "seconds": pa.float64(),
         "adapter_version": pa.int64(),
+        "modules": pa.string(),
     },
     metadata={"ch_ray.format": "1"},
 )
@@ -101,6 +102,7 @@ def row_of(step: Step) -> dict[str, object]:
         "output_tokens": step.usage.output,
         "usd": step.usd,
         "seconds": step.seconds,
+        "modules": json.dumps([said.as_json() for said in step.said], ensure_ascii=False),
         "adapter_version": step.adapter_version,
     }
 

@@ -57,7 +57,7 @@ class Run:
         return pa.Table.from_pylist([each.model_dump() for each in self.status.milestones], tables.MILESTONES)
 
     def harness(self, version: int | None = None) -> Harness:
-        """By default the latest. Its parts are `prompt`, `skills`, `subagents` and `memories`."""
+        """By default the latest. Its parts are `prompt`, `skills`, `subagents`, `memories` and `modules`."""
         lineage = self._ledger.lineage
         if version is not None and not 0 <= version <= lineage.number:
             raise UsageError(f"{self.dir} has no harness version {version}: it has 0 to {lineage.number}.")

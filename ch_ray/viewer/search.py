@@ -71,11 +71,13 @@ def _due(journal: Seeker, record: Record) -> int | None:
 
 
 def _texts(event: ev.Event) -> Iterator[tuple[str, str]]:
-    """Prompts are left out: they repeat the rest."""
+    """Prompts are left out, but for what modules said: they repeat the rest."""
     match event:
         case ev.Observed():
             yield "on screen" if event.screen_text else "observation", event.screen_text
             yield "observation", event.text
+        case ev.Prompted():
+            yield from ((f"module {each.module}", each.error or each.text) for each in event.said)
         case ev.Replied():
             yield event.role, event.reply.message.text
         case ev.Called(call=call):

@@ -72,9 +72,9 @@ def _light(journal: Seeker, records: Iterable[Record]) -> tuple[Event, ...]:
     events = []
     for event in map(journal.parse, records):
         if isinstance(event, Prompted):
-            event = event.model_copy(
-                update={"opening": None, "message": event.message.model_copy(update={"text": ""})}
-            )
+            said = tuple(each.model_copy(update={"carry": ()}) for each in event.said)
+            blank = event.message.model_copy(update={"text": ""})
+            event = event.model_copy(update={"opening": None, "message": blank, "said": said})
         elif isinstance(event, Replied):
             message = event.reply.message.model_copy(update={"opaque": _thoughts(event)})
             event = event.model_copy(update={"reply": event.reply.model_copy(update={"message": message})})

@@ -1,7 +1,8 @@
 from hypothesis import strategies as st
 
 from ch_ray.harness.edits import Edit, Key
-from ch_ray.harness.entries import Memory, Prompt, Skill, Subagent
+from ch_ray.harness.entries import Memory, Module, Prompt, Skill, Subagent
+from ch_ray.harness.interface import Example
 
 AWKWARD = [
     "---\n",
@@ -35,6 +36,22 @@ entries = st.one_of(
         coordinates=st.none() | st.just((1, 2)),
     ),
     st.builds(Skill, **shared, code=texts, description=texts),
+    st.builds(
+        Module,
+        **shared,
+        module_class=st.sampled_from(["memory", "loop"]),
+        code=texts,
+        prompt=texts,
+        takes=st.sampled_from([{}, {"map": "object?", "no": "any"}]),
+        examples=st.lists(
+            st.builds(
+                Example,
+                args=st.dictionaries(texts, texts, max_size=1),
+                result=st.none() | st.lists(texts, max_size=2),
+            ),
+            max_size=2,
+        ),
+    ),
     st.builds(
         Subagent,
         **shared,

@@ -5,6 +5,7 @@ examples:
   ch harness export runs/a theirs --format authors --version 3
 """
 
+import sys
 from argparse import ArgumentParser, Namespace
 
 from ch_ray.cli.arguments import user_path
@@ -28,4 +29,9 @@ def execute(arguments: Namespace, ledger: Ledger) -> None:
     folder = arguments.to or arguments.folder or arguments.dir.path / "bundle"
     files = authors.to_files(harness) if arguments.format == "authors" else bundle.to_files(harness, version)
     write_files(folder, files, replace=arguments.force)
+    if arguments.format == "authors" and harness.modules:
+        print(
+            f"The authors' format has no modules: {', '.join(sorted(harness.modules))} left out.",
+            file=sys.stderr,
+        )
     print(folder)

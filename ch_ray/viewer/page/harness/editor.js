@@ -11,6 +11,9 @@ const BLANKS = {
   memory: "---\ntitle: ''\n---\n",
   skill: "# ---\n# description: When to use it, and its args.\n# ---\n",
   subagent: "---\ndescription: When to call it.\nmax_turns: 25\n---\n",
+  module: "# ---\n# module_class: perception\n# description: What it does.\n# takes: {place: object}\n# gives: {text: string}\n"
+    + "# examples:\n# - args: {place: {location: Home}}\n#   result: {text: You are in Home.}\n# ---\n"
+    + "result = {\"text\": f\"You are in {args['place']['location']}.\"}\n",
 };
 
 /** Resolves to the event once it has landed. Rejects with the reason if it did not. */

@@ -13,7 +13,8 @@ const effort = ({ uses, presses }) => (uses ? say.number(Math.round(presses / us
 export function entryView(desk, key, { text, pinned, use, revisions, count }) {
   const { number, latest, frozen } = desk.harness;
   const [kind, name] = [key[0], say.entryName(key)];
-  const called = kind === "skill" || kind === "subagent";
+  const called = kind === "skill" || kind === "subagent" || kind === "module";
+  const calls = kind === "module" ? "Times it spoke" : "Calls";
   const pin = () => send(desk, { action: pinned ? "unpin" : "pin", key, base: desk.harness.number })
     .catch((error) => toast(error.message, "bad"));
   const remove = () => confirm(desk, {
@@ -29,7 +30,7 @@ export function entryView(desk, key, { text, pinned, use, revisions, count }) {
   return [
     h("header", h("h2", name), pinned && h("span.chip.flame", "pinned"), h("span.grow"), !frozen && actions),
     kind !== "prompt" && h("dl.figures.fared",
-      figure(called ? "Calls" : "Shown or read", say.number(use.uses)),
+      figure(called ? calls : "Shown or read", say.number(use.uses)),
       called && figure("Ended well", share(use)),
       kind === "skill" && figure("Presses a call", effort(use)),
       use.last_use > 0 && figure("Last used", stepAnchor(use.last_use)),
@@ -38,7 +39,7 @@ export function entryView(desk, key, { text, pinned, use, revisions, count }) {
     h("h3", count > revisions.length ? `The last ${revisions.length} of ${say.number(count)} revisions` : say.count(count, "revision")),
     h(".table", h("table",
       h("thead", h("tr", ["Version", "By", "Step", "Why"].map((each) => h("th", each)),
-        [kind !== "prompt" && (called ? "Calls" : "Uses"), called && "Ended well", kind === "skill" && "Presses a call"]
+        [kind !== "prompt" && (called ? calls : "Uses"), called && "Ended well", kind === "skill" && "Presses a call"]
           .filter(Boolean).map((each) => h("th.tally", each)))),
       h("tbody", revisions.map(([version, fared]) => h("tr", { class: version.number > number ? "later" : "" },
         h("td", h("a", { href: harnessLink({ version: version.number }) }, `v${version.number}`)),

@@ -5,7 +5,7 @@ import { entryLink, harnessLink } from "../route.js";
 import * as say from "../words.js";
 import { add } from "./editor.js";
 
-const KINDS = { prompt: "Prompt", skill: "Skills", subagent: "Sub-agents", memory: "Memories" };
+const KINDS = { prompt: "Prompt", skill: "Skills", subagent: "Sub-agents", memory: "Memories", module: "Modules" };
 const SHOWN = 200;
 
 export class Shelves {

@@ -44,6 +44,7 @@ export class Turns {
     const byModel = reply || !calls.length;
     const asked = byModel && (replied ?? prompted);
     return h("section.turn",
+      this.#modules(prompted?.said, `${scope}/prompt`),
       h("header", h("h3", byModel ? who : "Player"), h("span.faint.grow", reply && usage(reply)),
         asked && h("button.quiet", { onclick: () => showRequest(this.live, this.step, asked.at) }, "What it was sent")),
       prompted?.message.image && h("img.glimpse", { src: png(prompted.message.image), alt: "The screen at this turn" }),
@@ -52,6 +53,16 @@ export class Turns {
       reply?.flaw && h("p.bad", `The reply was ${reply.flaw}.`),
       calls.map((call, index) => call && this.#call(`${scope}/call/${index}`, call)),
       !reply && !calls.length && this.#waiting("Waiting for a reply", "There was no reply before the run ended."));
+  }
+
+  /** A module that only updated its state has no row. */
+  #modules(said = [], at) {
+    const spoken = said.filter(({ text, error, data }) => text || error || Object.keys(data).length);
+    return spoken.length > 0 && h("dl.fields.modules", spoken.map(({ module, text, error, data }) => [
+      h("dt", h("a", { href: entryLink(["module", module], this.#version) }, module)),
+      h("dd", error ? [h("span.pill.failed", "skipped"), long(error, "pre.bad")] : text && long(text),
+        Object.keys(data).length > 0 && fold(this.opened, `${at}/${module}`, h("span.faint", Object.keys(data).join(", ")), () => fields(data))),
+    ]));
   }
 
   #waiting(live, over) {
@@ -63,7 +74,7 @@ export class Turns {
     const { reasoning, ...given } = parseArguments(call.arguments);
     const inputs = outcome?.played?.inputs ?? [];
     if (inputs.length && JSON.stringify([given.buttons].flat()) === JSON.stringify(inputs)) delete given.buttons;
-    if (outcome?.used) for (const name of ["skill_id", "subagent_id"]) if (given[name] === outcome.used[1]) delete given[name];
+    if (outcome?.used) for (const name of ["skill_id", "subagent_id", "module_id"]) if (given[name] === outcome.used[1]) delete given[name];
     const inner = [...this.events.values()].filter((each) =>
       each.role === "skill" && each.at.startsWith(`${at}/`) && !each.at.slice(at.length).includes("/sub/"));
     const edits = inner.filter((each) => each.outcome.version).length;
@@ -74,11 +85,12 @@ export class Turns {
         h("header", h("code", call.name),
           outcome?.used && h("a", { href: entryLink(outcome.used, this.#version) }, outcome.used[1]), h("span.grow"),
           inputs.length > 0 && h("span.faint", say.presses(inputs.length)),
-          outcome?.ok === false && h("span.pill.failed", "failed")),
+          outcome?.ok === false && h("span.pill.failed", outcome.said?.some((each) => each.withheld) ? "withheld" : "failed")),
         Object.keys(given).length > 0 && fields(given),
         inputs.length > 0 && buttons(inputs),
         errand.length > 0 && h(".errand", errand),
         outcome ? outcome.text && h(".result", long(outcome.text)) : this.#waiting("Running", "It had not ended when the run did."),
+        !outcome?.used && this.#modules(outcome?.said?.filter((each) => each.error), at),
         inner.length > 0 && fold(this.opened, at,
           h("span.faint", `The skill made ${say.count(inner.length, "call")} on the harness${edits ? `, with ${say.count(edits, "edit")}` : ""}`),
           () => inner.map((each) => this.#call(each.at, each.call))),
