@@ -1,0 +1,1 @@
+"""Micromouse: its mazes, their files, and the task."""
