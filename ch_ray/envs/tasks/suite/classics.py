@@ -89,8 +89,8 @@ class Taxi(_Classic):
 
 
 class MountainCar(_Classic):
-    goal = "Drive the car out of the valley, to position 0.5 on the right. Its engine is too weak to climb straight up."
-    guide = "An action pushes `left` or `right`, or lets the car `coast`, for five ticks. The bottom is near -0.5."
+    goal = "Drive out of the valley, to position 0.5 on the right. The engine is too weak to climb at once."
+    guide = "An action drives `left` or `right`, or lets you `coast`, for five ticks. The bottom is at -0.5."
     actions = ("left", "coast", "right")
     budget = 40
 
@@ -107,7 +107,7 @@ class MountainCar(_Classic):
 
 
 class CartPole(_Classic):
-    goal = "Keep the pole up for 100 pushes: its angle within 0.21 of upright, and the cart within 2.4 of the middle."
+    goal = "For 100 pushes, keep the pole's angle within 0.21 of 0, and the cart's position within 2.4."
     guide = "An action pushes the cart `left` or `right`. All four readings are positive to the right."
     actions = ("left", "right")
     budget = 105

@@ -1,4 +1,4 @@
-"""Questions of Reasoning Gym. Some of its scorers evaluate an answer as Python: none of those is used here."""
+"""Questions of Reasoning Gym. Some of its scorers evaluate an answer as Python: none of those is used."""
 
 import json
 import re

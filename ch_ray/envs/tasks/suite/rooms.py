@@ -48,7 +48,7 @@ def _kind(thing: Any) -> str:  # noqa: ANN401
 
 class _Walk(Task):
     level: ClassVar[str]
-    options: ClassVar[dict[str, int]] = {}
+    options: ClassVar[dict[str, Any]] = {}
     remembers: ClassVar[bool] = True
     """The map keeps each cell as it was last seen."""
     goal = "Reach the green goal."
@@ -125,7 +125,8 @@ class _Walk(Task):
         return self._won is False
 
     def image(self) -> Image.Image:
-        return Image.fromarray(self._env.get_frame(tile_size=16, agent_pov=True))
+        view = Image.fromarray(self._env.get_frame(tile_size=16, agent_pov=True))
+        return view.resize((2 * view.width, 2 * view.height), Image.Resampling.NEAREST)
 
 
 class _Handling(_Walk):
@@ -176,5 +177,5 @@ class PutNext(_Handling):
 
 class FindObject(_Handling):
     level, budget = "BabyAI-Pickup-v0", 150
-    options: ClassVar[dict[str, int]] = {"num_rows": 2, "num_cols": 2}
+    options: ClassVar[dict[str, Any]] = {"num_rows": 2, "num_cols": 2}
     goal = "Search the rooms for the thing that the mission describes, and pick it up."

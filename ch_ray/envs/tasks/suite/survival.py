@@ -34,7 +34,7 @@ class _World(crafter.Env):  # type: ignore[misc]
         """The noise of night comes from the world's dice, and a look must not roll those."""
         dice, self._world.random = self._world.random, np.random.RandomState(self._step)
         try:
-            return Image.fromarray(self.render(np.array((288, 288))))
+            return Image.fromarray(self.render())
         finally:
             self._world.random = dice
 
@@ -42,7 +42,7 @@ class _World(crafter.Env):  # type: ignore[misc]
 class Crafter(Task):
     goal = "Stay alive, and make a stone pickaxe."
     guide = (
-        "A move also turns you. `do` collects or attacks what you face. A table takes 2 wood. Beside a table, "
+        "A move also turns you. `do` collects or hits what you face. A table takes 2 wood. Beside a table, "
         "a wood pickaxe takes 1 wood, and a stone one 1 wood and 1 stone. Stone needs a wood pickaxe, and "
         f"lava kills. You are @, and {', '.join(f'{mark} is {kind}' for mark, kind in _LEGEND.items())}."
     )
@@ -50,7 +50,7 @@ class Crafter(Task):
     budget = 150
 
     def __init__(self, seed: int) -> None:
-        self._env = _World(area=(_SIZE, _SIZE), seed=seed)
+        self._env = _World(area=(_SIZE, _SIZE), size=(288, 288), seed=seed)
         self._env.reset()
         while min(map(self._env._world.count, ("tree", "stone"))) < 10:
             self._env.reset()

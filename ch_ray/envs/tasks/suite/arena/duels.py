@@ -71,6 +71,8 @@ class TicTacToe(_InARow):
 
 
 class ConnectFour(_InARow):
+    """The opponent also keeps three from being lined up with both ends open on the bottom row."""
+
     game = "ConnectFour-v0"
     goal = "Get four X in a line, in any direction, before your opponent gets four O."
     guide = "Name a column, from 0 on the left to 6. Your disc falls to its lowest free cell. A dot is free."
@@ -86,6 +88,11 @@ class ConnectFour(_InARow):
         row[move] = mark
         won, row[move] = self._env._check_win(depth, move), "."
         return bool(won)
+
+    def _good(self) -> list[str]:
+        bottom = "".join(self._state["board"][-1])
+        traps = [at for at in range(3) if bottom[at : at + 5] in ("..XX.", ".X.X.", ".XX..")]
+        return super()._good() or [str(bottom.index(".", at + 1)) for at in traps]
 
 
 class Nim(Duel):

@@ -1,4 +1,4 @@
-"""A TextArena game as a task. Its rules and its verdict are TextArena's; the budget and the words are ours."""
+"""A TextArena game as a task. The rules and the verdict are TextArena's; the budget and words are ours."""
 
 from random import Random
 from typing import Any, ClassVar, NoReturn

@@ -123,4 +123,4 @@ class Bandit(Game):
     def completed(self) -> bool:
         # TextArena's own check never passes: it compares the button with the table of odds.
         odds = self._state["ground_truth"]
-        return self._answer == max(odds, key=odds.get)
+        return bool(self._answer == max(odds, key=odds.get))

@@ -22,7 +22,7 @@ class Sudoku(Game):
     budget = 24
 
     def observe(self) -> Seen:
-        board, cells = self._state["board"], [*product(range(9), repeat=2)]
+        board, cells = self._state["board"], [*product(range(9), range(9))]
         names = {(r, c): f"{r + 1} {c + 1}" for r, c in cells}
         units = [(r, c + 9, r // 3 * 3 + c // 3 + 18) for r, c in cells]
         state = {
@@ -150,7 +150,7 @@ class RushHour(Game):
 
 class Set(Game):
     game = "Set-v0"
-    goal = "Find five sets: three cards whose number, colour, fill and shape are each all the same or all different."
+    goal = "Find five sets: three cards whose number, colour, fill and shape each all match or all differ."
     guide = (
         "Name three cards by their places, such as `1 5 12`. A set is taken away, and new cards are dealt."
     )

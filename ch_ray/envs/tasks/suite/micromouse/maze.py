@@ -10,6 +10,7 @@ from ch_ray.envs.tasks.suite.shapes import Cell
 WAYS = {"north": (0, -1), "east": (1, 0), "south": (0, 1), "west": (-1, 0)}
 _SIDE = 16
 _LOOPS = 14
+_LEAST_MOVES = 40
 
 
 class Maze(NamedTuple):
@@ -48,13 +49,15 @@ def generate(seed: int) -> Maze:
     dice = Random(f"micromouse {seed}")
     while True:
         maze = _carve(dice)
-        if not any(_follows_to_goal(maze, hand) for hand in (1, -1)):
+        if (maze.shortest() or 0) >= _LEAST_MOVES and not any(
+            _follows_to_goal(maze, hand) for hand in (1, -1)
+        ):
             return maze
 
 
 def _carve(dice: Random) -> Maze:
     start, first, goals = (0, _SIDE - 1), (0, _SIDE - 2), centre(_SIDE, _SIDE)
-    field = set(product(range(_SIDE), repeat=2)) - {start, *goals}
+    field = set(product(range(_SIDE), range(_SIDE))) - {start, *goals}
     gaps, trail, left = {frozenset((start, first))}, [start, first], field - {first}
     while left:
         before, here = trail[-2:]

@@ -15,7 +15,10 @@ def _spot(cell: Cell) -> Cell:
 
 
 class Micromouse(Task):
-    goal = "Find the goal of the maze. Then run to it from the start, in at most a quarter more moves than the shortest route."
+    goal = (
+        "Search the maze, and make a run from the start to the goal that is at most a quarter longer "
+        "than the shortest route."
+    )
     guide = (
         "A move goes one cell, and you sense only the walls of your own. Reaching the goal, or `restart`, "
         "puts you back at the start for a new run. x grows to the east and y to the south."
