@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from ch_ray.envs.files import NOTHING_KEPT, Kept
+from ch_ray.envs.files import NOTHING_KEPT, Kept, read_file
 from ch_ray.envs.progress import Progress
 from ch_ray.envs.protocol import Environment
 from ch_ray.envs.settings import ARC, EnvSettings
@@ -57,13 +57,20 @@ def _refuse_game_settings(settings: EnvSettings) -> None:
         raise UsageError("symbols= and count_from= are for games: a task has neither.")
 
 
-def task_maker(settings: EnvSettings) -> Callable[[int], Instance]:
+def task_maker(settings: EnvSettings, kept: Kept = NOTHING_KEPT) -> Callable[[int], Instance]:
     """From a seed to an episode of the settings' task. Raises `UsageError`."""
     task = settings.task or ""
     if task == "hanoi":
         return Hanoi
     make: Callable[[int], Task]
-    if task in SUITE:
+    if settings.maze:
+        from ch_ray.envs.tasks.suite.micromouse.files import read_maze
+        from ch_ray.envs.tasks.suite.micromouse.task import Micromouse
+
+        make = partial(
+            Micromouse, maze=read_maze(kept.maze or read_file("maze", settings.maze), settings.maze)
+        )
+    elif task in SUITE:
         make = SUITE[task].make
     elif task.startswith(ARC):
         from ch_ray.envs.tasks.arc.game import ArcGame
@@ -77,7 +84,7 @@ def task_maker(settings: EnvSettings) -> Callable[[int], Instance]:
 
 
 def _task(settings: EnvSettings, rom: bytes | None, kept: Kept) -> Opened:
-    make = task_maker(settings)
+    make = task_maker(settings, kept)
     _refuse_game_settings(settings)
     task = in_episodes(make, settings.seed, settings.episodes)
     return Opened(task, task)
@@ -95,6 +102,8 @@ def is_title(settings: EnvSettings) -> bool:
 
 def open_environment(settings: EnvSettings, rom: bytes | None = None, kept: Kept = NOTHING_KEPT) -> Opened:
     """`rom` and `kept` take the place of the files that the settings name. Raises `UsageError`."""
+    if settings.maze and settings.task != "micromouse":
+        raise UsageError("maze= is for task=micromouse.")
     if settings.task is not None:
         return TASKS.get(settings.task, _task)(settings, rom, kept)
     if settings.episodes > 1:

@@ -21,6 +21,8 @@ class EnvSettings(Value):
     """In place of the game: one of `ch trinity tasks`, your own as `FILE.py[:Class]`, or `arc:FOLDER`."""
     episodes: int = Field(1, ge=1, le=10_000)
     """The instances of the task that one run plays in a row, with one harness."""
+    maze: str | None = Field(None, min_length=1)
+    """A maze file for `task=micromouse`, in place of a generated maze. The run keeps a copy."""
     world: int = Field(0, ge=0, lt=2**32)
     """Picks Lantern's layout."""
     rom: UserPath | None = None

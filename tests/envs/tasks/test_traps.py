@@ -8,7 +8,7 @@ import pytest
 
 from ch_ray.envs.tasks.registry import SUITE
 from tests.envs.tasks.episodes import opened
-from tests.envs.tasks.solvers import ORACLES
+from tests.envs.tasks.solvers import ORACLES, solve
 
 
 def state(game):
@@ -71,6 +71,13 @@ def test_eleusis_tests_pairs_that_were_never_played():
         now = state(game)
         assert [turn["refused"] for turn in now["history"]] == [True, False, False, False, True]
         assert not {(each["last"], each["card"]) for each in now["trials"]} & {*map(tuple, now["questions"])}
+
+
+def test_eleusis_asks_only_what_play_could_have_shown():
+    for seed in (105, 116, 156):
+        with opened("eleusis", seed) as game:
+            solve(game)
+            assert game.met()
 
 
 def test_one_card_three_times_is_no_set():

@@ -96,9 +96,13 @@ class Eleusis(Task):
         return f"{right} of {QUESTIONS} are right."
 
     def _held_out(self) -> list[tuple[str, str]]:
-        """Both answers occur, so no constant one passes."""
+        """Both answers occur, so no constant one passes. Each pair could have been tried: under a rule such
+        as `the same colour`, play never shows what may follow the other colour."""
+        firsts = [self._last]
+        for last in firsts:
+            firsts += [card for card in DECK if card not in firsts and self._rule(last, card)]
         played = {trial[:2] for trial in self._trials}
-        fresh = [pair for pair in product(DECK, DECK) if pair not in played]
+        fresh = [pair for pair in product(firsts, DECK) if pair not in played]
         yes = self._dice.randint(4, QUESTIONS - 4)
         pairs = self._dice.sample([pair for pair in fresh if self._rule(*pair)], yes)
         pairs += self._dice.sample([pair for pair in fresh if not self._rule(*pair)], QUESTIONS - yes)

@@ -24,10 +24,10 @@ def read_maze(data: bytes, name: str) -> Maze:
     """With no S it starts at the bottom left, and with no G its goal is the middle. Raises `UsageError`."""
     try:
         maze = _parse(data)
-        if not (shortest := maze.shortest()):
-            raise _BadMazeError(
-                "starts in its goal" if shortest == 0 else "has no route from its start to its goal"
-            )
+        if maze.start in maze.goals:
+            raise _BadMazeError("starts in its goal")
+        if maze.shortest() is None:
+            raise _BadMazeError("has no route from its start to its goal, which is G or else the middle")
     except _BadMazeError as error:
         raise UsageError(f"maze={name} {error}. docs/tasks.md shows what a maze file holds.") from None
     return maze
