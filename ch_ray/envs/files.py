@@ -1,4 +1,4 @@
-"""Reads the files that `rom=`, `state=` and `symbols=` name, and says what a wrong one is."""
+"""Reads the files that `rom=`, `state=`, `symbols=` and `maze=` name, and says what a wrong one is."""
 
 import gzip
 import io
@@ -42,6 +42,7 @@ class Kept(NamedTuple):
 
     state: bytes | None = None
     symbols: bytes | None = None
+    maze: bytes | None = None
 
 
 NOTHING_KEPT = Kept()

@@ -17,7 +17,7 @@ from ch_ray.runner.continuity import ROM, kept_rom, stored_settings
 from ch_ray.runner.settings import RunSettings
 from ch_ray.values import explain
 
-FILES = {"rom": ROM, "state": "start.state", "symbols": "symbols.sym"}
+FILES = {"rom": ROM, "state": "start.state", "symbols": "symbols.sym", "maze": "start.maze"}
 MOVABLE = ("rom", "core", "game")
 """The settings that name what a run needs again and has no copy of."""
 
