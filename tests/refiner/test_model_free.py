@@ -69,6 +69,14 @@ def test_a_find_leads_back_to_whoever_asked_for_it_until_that_is_done(first_act)
     assert "Go to Odo" not in getattr(later.get("lead"), "content", "")
 
 
+def test_a_direction_given_indoors_is_for_the_town_until_it_has_served(first_act):
+    edits = (edit for version in first_act.ledger.lineage.versions for edit in version.edits)
+    bearings = [
+        edit.entry and (edit.entry.location, edit.entry.tags[1]) for edit in edits if edit.key.id == "bearing"
+    ]
+    assert bearings[:3] == [("Tallow", "west"), None, ("Tallow", "north")]
+
+
 def test_every_edit_cites_steps_that_were_played(first_act):
     for version in first_act.ledger.lineage.versions[1:]:
         for edit in version.edits:

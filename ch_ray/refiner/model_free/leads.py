@@ -10,6 +10,8 @@ from ch_ray.refiner.model_free.trail import Talk, Trail
 
 PATIENCE = 120
 """A lead that has not been followed in this many steps may be out of reach, and is dropped."""
+_SIDES = re.compile(r"\b(north|south|east|west)\b", re.IGNORECASE)
+_WARNING = re.compile(r"\b(nobody|never|not|don't|can't)\b", re.IGNORECASE)
 
 
 class Lead(NamedTuple):
@@ -21,13 +23,28 @@ class Lead(NamedTuple):
     """Where its grounds were heard. The last made it a lead."""
 
 
+class Bearing(NamedTuple):
+    location: str
+    side: str
+    why: str
+    step: int
+
+
 def best_lead(trail: Trail, step: int) -> Lead | None:
-    """The latest. One who has just given or taken something, or has a name, outranks a passer-by."""
-    talks = [talk for talk in _first_hearings(trail) if step - talk.last <= PATIENCE]
-    talks.sort(key=lambda talk: (bool(talk.gained or talk.lost or talk.name), talk.last), reverse=True)
-    for talk in talks:
+    for talk in _by_weight(trail, step):
         for lead in (*_uses_of_gifts(talk, trail), *_things_named(talk, trail), *_maps_named(talk, trail)):
             return lead
+    return None
+
+
+def best_bearing(trail: Trail, step: int) -> Bearing | None:
+    """A point of the compass that was named, until a new map or an item shows that it has served."""
+    served = max((talk.last for talk in trail.talks if talk.gained or talk.lost), default=0)
+    for talk in _by_weight(trail, step):
+        sides = {side.lower() for side in _SIDES.findall(talk.words)}
+        pending = talk.last >= served and max(trail.arrived.values()) <= talk.last
+        if len(sides) == 1 and pending and not _WARNING.search(talk.words):
+            return Bearing(_outdoors(talk.place.location, trail), sides.pop(), _told(talk), talk.last)
     return None
 
 
@@ -45,8 +62,17 @@ def ways_to(lead: Lead, trail: Trail) -> dict[str, Place]:
     return ways
 
 
-def _first_hearings(trail: Trail) -> list[Talk]:
-    return [*{talk.words: talk for talk in reversed(trail.talks)}.values()]
+def _by_weight(trail: Trail, step: int) -> list[Talk]:
+    """First hearings, from the latest. One who has a name, or gave or took, outranks a passer-by."""
+    first = {talk.words: talk for talk in reversed(trail.talks)}.values()
+    talks = (talk for talk in first if step - talk.last <= PATIENCE)
+    return sorted(talks, key=lambda talk: (not (talk.gained or talk.lost or talk.name), -talk.last))
+
+
+def _outdoors(location: str, trail: Trail) -> str:
+    """Directions that are given in a room are for the map outside it."""
+    beyond = {to for door, to in trail.doors.items() if door.location == location}
+    return beyond.pop() if len(beyond) == 1 and location not in trail.wide else location
 
 
 def _uses_of_gifts(talk: Talk, trail: Trail) -> Iterator[Lead]:
@@ -71,7 +97,7 @@ def _things_named(talk: Talk, trail: Trail) -> Iterator[Lead]:
 def _maps_named(talk: Talk, trail: Trail) -> Iterator[Lead]:
     """A map that is still unseen, by its name or by its first word, as Odo is of Odo's Workshop."""
     for door, beyond in trail.doors.items():
-        if beyond not in trail.been and _names(talk.words, re.split(r"'s | (?=\D)", beyond)[0]):
+        if beyond not in trail.arrived and _names(talk.words, re.split(r"'s | (?=\D)", beyond)[0]):
             yield Lead(door, f"the door to {beyond}", _told(talk), (talk.last,))
 
 

@@ -9,7 +9,7 @@ from ch_ray.harness.edits import Edit, Key
 from ch_ray.harness.entries import Memory
 from ch_ray.journal.steps import Step
 from ch_ray.refiner.model_free.finding import PATH, drop, mark, named, put
-from ch_ray.refiner.model_free.leads import Lead, best_lead, ways_to
+from ch_ray.refiner.model_free.leads import Lead, best_bearing, best_lead, ways_to
 from ch_ray.refiner.model_free.trail import Talk, Trail
 from ch_ray.values import shorten
 
@@ -121,14 +121,20 @@ def _directions(trail: Trail, lead: Lead | None, known: Mapping[str, Memory], no
             content = f"The way to {lead.what} begins with the door {_at(door)}."
             memories.append(_memory(named("way", location), content, door, "way", heard, importance=4))
         wanted = {each.id: put(each, f"What was said points to {lead.what}", lead.steps) for each in memories}
+    if bearing := best_bearing(trail, now):
+        content = shorten(f"Look to the {bearing.side} in {bearing.location}. {bearing.why}", _SPEECH)
+        memory = _memory("bearing", content, Place(bearing.location), "bearing", bearing.side, importance=5)
+        wanted[memory.id] = put(memory, f"What was said points {bearing.side}", [bearing.step])
     yield from wanted.values()
     for old in known.values():
-        if old.path in (f"{PATH}/lead", f"{PATH}/way") and old.id not in wanted:
+        if old.path in (f"{PATH}/lead", f"{PATH}/way", f"{PATH}/bearing") and old.id not in wanted:
             yield drop(Key("memory", old.id), "That lead was followed, or has gone cold", [now])
 
 
 def _memory(name: str, content: str, place: Place | None, *tags: str, importance: int) -> Memory:
-    where = {"location": place.location, "coordinates": place[1:]} if place else {}
+    where = (
+        {"location": place.location, "coordinates": None if place.x is None else place[1:]} if place else {}
+    )
     fields = {"id": name, "content": content, "path": f"{PATH}/{tags[0]}", "tags": tags, **where}
     return Memory.model_validate(fields | {"importance": importance})
 

@@ -7,6 +7,8 @@ from ch_ray.envs.protocol import Landmark, Place
 
 _STEPS = {"UP": (0, -1), "DOWN": (0, 1), "LEFT": (-1, 0), "RIGHT": (1, 0)}
 _FACING = re.compile(r"^Location: .*, facing (\w+)$", re.MULTILINE)
+_SPAN = re.compile(r"^Map, x=(\d+) to (\d+)", re.MULTILINE)
+_ROOM = 10
 _BAG = re.compile(r"^Bag: (.*)$", re.MULTILINE)
 _DOOR = re.compile(r"(?:: |; )(?:door|edge) to ([^;\n]+?) \((\d+),(\d+)\)")
 
@@ -26,6 +28,12 @@ class Sight(NamedTuple):
     def is_free(self) -> bool:
         """The player can walk."""
         return self.in_the_field and not self.screen_text
+
+    @property
+    def is_wide(self) -> bool:
+        """More of the map is in view than a room has."""
+        found = _SPAN.search(self.text)
+        return bool(found and max(int(found[2]) - int(found[1]) + 1, self.text.count("\ny=")) > _ROOM)
 
     @property
     def bag(self) -> frozenset[str]:

@@ -55,7 +55,6 @@ class Trail:
     """It reads only what the player was shown and what it did."""
 
     def __init__(self, steps: Sequence[Step], now: Observation) -> None:
-        self.here = now.place
         self.talks: list[Talk] = []
         """Those that have ended."""
         self.trips: list[Trip] = []
@@ -63,8 +62,10 @@ class Trail:
         """Seen or taken, with the map beyond."""
         self.things: dict[Place, str] = {}
         """With what each looks like."""
-        self.been: dict[str, int] = {}
-        """The last step in each map."""
+        self.arrived: dict[str, int] = {}
+        """The first step in each map."""
+        self.wide: set[str] = set()
+        """The maps that are too large to be rooms."""
         self.bumps: defaultdict[Place, list[int]] = defaultdict(list)
         """The steps that walked into a cell in vain."""
         self._talk: Talk | None = None
@@ -82,7 +83,8 @@ class Trail:
         return [talk for talk in self.talks if talk.look and talk.place == place]
 
     def _see(self, sight: Sight, step: int, *, ended: bool = False) -> None:
-        self.been[sight.place.location] = step
+        self.arrived.setdefault(sight.place.location, step)
+        self.wide.update([sight.place.location] * sight.is_wide)
         self._bag = sight.bag if self._bag is None else self._bag
         if sight.in_the_field:
             self.doors |= sight.doors
@@ -135,7 +137,8 @@ class Trail:
             door = beyond if beyond in self.doors else before
             self.doors[door] = after.location
             self.trips.append(Trip(self._entered, step, (*self._moves, (before, action)), door, after))
-        self._moves, self._entered, self.been[after.location] = [], step, step
+        self._moves, self._entered = [], step
+        self.arrived.setdefault(after.location, step)
 
 
 def _one_spot(played: Played) -> tuple[Place, str | None] | None:
