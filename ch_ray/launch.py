@@ -13,7 +13,7 @@ from ch_ray.cluster.supervisor import RayCluster
 from ch_ray.errors import RunError, UsageError
 from ch_ray.journal.folder import Folder, open_folder
 from ch_ray.journal.inbox import ask_to_stop, clear_stop, stop_reason
-from ch_ray.journal.ledger import read_ledger
+from ch_ray.journal.ledger import Ledger, read_ledger
 from ch_ray.journal.roster import read_roster
 from ch_ray.journal.status import Status, stored_status, summarise
 from ch_ray.models.catalog import check_model, fetch_model, is_paid
@@ -95,11 +95,17 @@ def take_up(settings: RunSettings, folder: Folder) -> Iterator[Status | None]:
         yield _stand(settings, folder)
 
 
-def _stand(settings: RunSettings, folder: Folder) -> Status | None:
+def ready(settings: RunSettings, folder: Folder) -> Ledger:
+    """Give a run the files that it keeps. Raises `UsageError` if its folder holds another experiment."""
     ledger = read_ledger(folder)
     check_same_experiment(folder, ledger, settings)
     keep_files(folder, ledger, settings)
     keep_adapters(folder, settings, begun=bool(ledger.starts))
+    return ledger
+
+
+def _stand(settings: RunSettings, folder: Folder) -> Status | None:
+    ledger = ready(settings, folder)
     if (
         ledger.ended
         and ledger.ended.state == "finished"

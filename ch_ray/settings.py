@@ -1,10 +1,10 @@
 """From `key=value` overrides to typed settings. The only importer of Hydra."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from functools import cache, reduce
 from pathlib import Path
-from typing import Any, get_args, get_origin
+from typing import Any, TypeVar, get_args, get_origin
 
 from hydra import compose, initialize_config_dir
 from hydra.core.global_hydra import GlobalHydra
@@ -17,6 +17,8 @@ from pydantic.fields import FieldInfo
 from ch_ray.errors import UsageError
 from ch_ray.runner.settings import RunSettings
 from ch_ray.values import explain, nearest, shorten
+
+M = TypeVar("M", bound=BaseModel)
 
 _HERE = Path(__file__).parent
 CONF = _HERE / "conf" if (_HERE / "conf").is_dir() else _HERE.parent / "conf"
@@ -56,8 +58,7 @@ def read_settings(overrides: Sequence[str]) -> RunSettings:
     # Hydra takes tens of milliseconds, so it composes only the presets, which a sweep has few of.
     tree = deepcopy(_compose(tuple(_choice(key, value) for key, value in given.items() if key in _GROUPS)))
     for key in (key for key in given if key not in _GROUPS):
-        leaf, (*path, name) = _leaf(key, given[key]), key.split(".")
-        reduce(lambda branch, part: branch.setdefault(part, {}), path, tree)[name] = leaf
+        _put(tree, key, _leaf(key, given[key], known_fields(), _GROUPS))
     for group, name in (key.split(".") for key in OTHER_MODELS if key not in given):
         if own := tree.get(group, {}).get(name):
             price = tree["model"].get("price", {}) | own.get("price", {})
@@ -79,6 +80,27 @@ def read_settings(overrides: Sequence[str]) -> RunSettings:
     return settings
 
 
+def read_as(shape: type[M], given: Mapping[str, str], models: Sequence[str] = ()) -> M:
+    """Settings that are not a run's. Those named in `models` take the choices of `model`."""
+    known, tree = dict(fields(shape)), dict[str, Any]()
+    for key, value in sorted(given.items(), key=lambda pair: pair[0] not in models):
+        if key in models:
+            leaf = None if value == "null" else deepcopy(_compose((_choice("model", value, key),))["model"])
+        else:
+            leaf = _leaf(key, value, known, models)
+        if leaf is not None or key not in models:
+            _put(tree, key, leaf)
+    try:
+        return shape.model_validate(tree)
+    except ValidationError as error:
+        raise UsageError(f"{explain(error)}.") from None
+
+
+def _put(tree: dict[str, Any], key: str, leaf: object) -> None:
+    *path, name = key.split(".")
+    reduce(lambda branch, part: branch.setdefault(part, {}), path, tree)[name] = leaf
+
+
 def split(override: str) -> tuple[str, str]:
     key, equals, value = override.partition("=")
     if not equals:
@@ -91,23 +113,24 @@ def split(override: str) -> tuple[str, str]:
 
 
 @cache
-def _choice(key: str, value: str) -> str:
+def _choice(key: str, value: str, typed: str = "") -> str:
     group = _GROUPS[key]
     choices = sorted(file.stem for file in (CONF / group).glob("*.yaml"))
     if value not in choices:
         raise UsageError(
-            f"{key}={value} is unknown.{nearest(value, choices)} Choose from: {', '.join(choices)}."
+            f"{typed or key}={value} is unknown.{nearest(value, choices)} Choose from: {', '.join(choices)}."
         )
     return f"{key}={value}" if key == group else f"+{group}@{key}={value}"
 
 
-def _leaf(key: str, value: str) -> str | list[str] | None:
-    known = known_fields()
+def _leaf(
+    key: str, value: str, known: Mapping[str, FieldInfo], groups: Iterable[str]
+) -> str | list[str] | None:
     if key == "experiment" or key.startswith("sweep."):
         raise UsageError(f"{shorten(key, 60)} is not a setting of one run. Give it to `ch sweep`.")
     if key not in known:
         inside = [name for name in known if name.startswith(f"{key}.") or name.endswith(f".{key}")]
-        hint = f" Did you mean {' or '.join(inside[:4])}?" if inside else nearest(key, [*known, *_GROUPS])
+        hint = f" Did you mean {' or '.join(inside[:4])}?" if inside else nearest(key, [*known, *groups])
         raise UsageError(f"{shorten(key, 60)} is not a setting.{hint}")
     if value == "null":
         return None

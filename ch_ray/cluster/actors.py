@@ -5,10 +5,11 @@ import os
 import socket
 import threading
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import partial
 from importlib import import_module
+from itertools import cycle
 from typing import Any, ClassVar, ParamSpec, TypeVar, cast
 from uuid import uuid4
 
@@ -18,12 +19,13 @@ from ray.exceptions import RayError
 from ch_ray.cluster.launcher import USER_HOME
 from ch_ray.cluster.remote import Remote, plain_errors
 from ch_ray.journal.folder import Folder
-from ch_ray.journal.status import Status
-from ch_ray.runner.crew import Commons, LostError, Part, PartT, Post, close_once_built, widen_loop
+from ch_ray.runner.crew import Commons, Job, LostError, Part, PartT, Post, close_once_built, widen_loop
 from ch_ray.runner.settings import RunSettings
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Posts = Mapping[Post, Sequence[Any]]
+"""The actors at each."""
 
 _LOOKS = 5
 _ANSWER_SECONDS = 300
@@ -70,7 +72,8 @@ class Host:
     async def call(self, key: str, method: str, args: tuple[object, ...]) -> object:
         if key not in self.objects:
             raise LostError("a call came after its run had ended")
-        return await getattr(self.objects[key], method)(*args)
+        work = getattr(self.objects[key], method)
+        return await work(*[await each if isinstance(each, ray.ObjectRef) else each for each in args])
 
     async def close(self, key: str) -> None:
         if building := self._building.pop(key, None):
@@ -104,6 +107,18 @@ class Model(Host):
     """Holds a local model's weights."""
 
 
+class PRM(Host):
+    """Scores windows of play."""
+
+
+class Teacher(Host):
+    """Relabels the steps of low windows."""
+
+
+class Learner(Host):
+    """Trains adapters."""
+
+
 class Quota(Host):
     """Holds what runs have in common: rate limits, a sweep's budget, shared harnesses."""
 
@@ -113,7 +128,7 @@ class Agent(Host):
 
     def __init__(self) -> None:
         super().__init__()
-        self._playing: dict[str, asyncio.Task[Status]] = {}
+        self._playing: dict[str, asyncio.Future[object]] = {}
 
     async def sees(self, folder: Folder, name: str) -> bool:
         # A network file system may take a moment to show a new file.
@@ -124,16 +139,22 @@ class Agent(Host):
         return False
 
     async def play(
-        self, settings: RunSettings, folder: Folder, posts: Mapping[Post, Any], commons: Commons | None
-    ) -> Status:
+        self, settings: RunSettings, folder: Folder, posts: Posts, commons: Commons | None
+    ) -> object:
         # Only this actor needs the Runner's imports.
         from ch_ray.colearn.demonstrator import coaching_for
         from ch_ray.runner.session import play
 
+        crew = ActorCrew(self, posts, commons)
+        return await self._once(folder, lambda: play(settings, folder, crew, coaching_for(settings)))
+
+    async def work(self, job: Job[object], posts: Posts, commons: Commons | None) -> object:
+        return await self._once(job.folder, lambda: job.run(ActorCrew(self, posts, commons)))
+
+    async def _once(self, folder: Folder, begin: Callable[[], Awaitable[object]]) -> object:
         # A broken connection looks to the driver like a loss, while the run goes on here.
         if (run := str(folder)) not in self._playing:
-            crew = ActorCrew(self, posts, commons)
-            self._playing[run] = asyncio.create_task(play(settings, folder, crew, coaching_for(settings)))
+            self._playing[run] = asyncio.ensure_future(begin())
             self._playing[run].add_done_callback(lambda _: self._playing.pop(run))
         return await asyncio.shield(self._playing[run])
 
@@ -143,6 +164,9 @@ POSTS: Mapping[Post, type[Host]] = {
     "Refiner": Refiner,
     "HarnessStore": HarnessStore,
     "Model": Model,
+    "PRM": PRM,
+    "Teacher": Teacher,
+    "Learner": Learner,
 }
 
 
@@ -164,16 +188,16 @@ async def answers(call: Awaitable[object]) -> bool:
 class ActorCrew:
     """A `Crew`, as the Agent actor sees it."""
 
-    def __init__(self, home: Host, posts: Mapping[Post, Any], commons: Commons | None) -> None:
+    def __init__(self, home: Host, posts: Posts, commons: Commons | None) -> None:
         self.commons = commons or Commons.alone()
         self._home = home
-        self._posts = posts
+        self._posts = {post: cycle(actors) for post, actors in posts.items()}
 
     @asynccontextmanager
     async def place(
         self, post: Post, build: Callable[P, PartT], *args: P.args, **kwargs: P.kwargs
     ) -> AsyncIterator[PartT]:
-        actor, key = self._posts[post], uuid4().hex
+        actor, key = next(self._posts[post]), uuid4().hex
         try:
             with plain_errors():
                 await actor.open.remote(key, partial(build, *args, **kwargs))
@@ -190,3 +214,6 @@ class ActorCrew:
             yield cast("T", Remote(ray.get_runtime_context().current_actor, key))
         finally:
             del self._home.objects[key]
+
+    def hand(self, value: T) -> T:
+        return cast("T", ray.put(value))

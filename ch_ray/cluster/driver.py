@@ -21,9 +21,8 @@ import ray
 from ray.exceptions import RayError
 
 from ch_ray.cluster.pool import Pool
-from ch_ray.cluster.protocol import Attempt, ClusterError
+from ch_ray.cluster.protocol import Attempt, ClusterError, Outcome
 from ch_ray.errors import RunError
-from ch_ray.journal.status import Status
 from ch_ray.runner.crew import LostError
 from ch_ray.values import shorten
 
@@ -58,7 +57,7 @@ class _Desk:
     def __init__(self, pipe: "Connection[Any, Any]", pool: Pool) -> None:
         self._pipe = pipe
         self._pool = pool
-        self._playing: dict[str, asyncio.Task[Status]] = {}
+        self._playing: dict[str, asyncio.Task[object]] = {}
 
     async def serve(self) -> None:
         tidying, messages = asyncio.create_task(self._pool.tidy()), _messages(self._pipe)
@@ -72,13 +71,13 @@ class _Desk:
                 self._playing[message].cancel()
         tidying.cancel()
 
-    def _say(self, run: str, news: Status | BaseException | str) -> None:
+    def _say(self, run: str, news: Outcome | BaseException | str) -> None:
         self._pipe.send((run, news))
 
-    def _answer(self, run: str, playing: asyncio.Task[Status]) -> None:
+    def _answer(self, run: str, playing: asyncio.Task[object]) -> None:
         del self._playing[run]
         error = LostError("the actors did not stop") if playing.cancelled() else playing.exception()
-        self._say(run, _traced(error) if error else playing.result())
+        self._say(run, _traced(error) if error else Outcome(playing.result()))
 
 
 def _messages(pipe: "Connection[Any, Any]") -> Iterator[Attempt | str]:

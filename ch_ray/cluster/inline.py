@@ -3,14 +3,17 @@
 import asyncio
 import threading
 from concurrent.futures import Future
+from typing import TypeVar
 
 from ch_ray.colearn.demonstrator import coaching_for
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.status import Status
-from ch_ray.runner.crew import Charter, Commons, InlineCrew, widen_loop
+from ch_ray.runner.crew import Charter, Commons, InlineCrew, Job, widen_loop
 from ch_ray.runner.quota import Quota
 from ch_ray.runner.session import play
 from ch_ray.runner.settings import RunSettings
+
+T = TypeVar("T")
 
 
 class InlineCluster:
@@ -25,6 +28,9 @@ class InlineCluster:
     def play(self, settings: RunSettings, folder: Folder) -> Status:
         playing = play(settings, folder, self._crew, coaching_for(settings))
         return asyncio.run_coroutine_threadsafe(playing, self._loop.result()).result()
+
+    def work(self, job: Job[T]) -> T:
+        return asyncio.run_coroutine_threadsafe(job.run(self._crew), self._loop.result()).result()
 
     def waiting(self, folder: Folder) -> str | None:
         return None

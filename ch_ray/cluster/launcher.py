@@ -18,9 +18,8 @@ from contextlib import suppress
 from multiprocessing import Pipe
 from pathlib import Path
 
-from ch_ray.cluster.protocol import Attempt
+from ch_ray.cluster.protocol import Attempt, Outcome
 from ch_ray.journal.folder import Folder
-from ch_ray.journal.status import Status
 from ch_ray.runner.crew import Charter, LostError
 from ch_ray.values import shorten
 
@@ -44,7 +43,7 @@ class Driver:
         self.peak = 0
         self.waiting: dict[str, str] = {}
         """What each run that has no actors yet is waiting for."""
-        self._playing: dict[str, Future[Status]] = {}
+        self._playing: dict[str, Future[object]] = {}
         self._lock, self._sending = threading.Lock(), threading.Lock()
         # Ray puts sockets in this folder, and a socket's path may have little more than 100 bytes.
         parent = tempfile.gettempdir() if len(os.fsencode(tempfile.gettempdir())) <= 20 else "/tmp"
@@ -79,9 +78,9 @@ class Driver:
     def load(self) -> int:
         return len(self._playing)
 
-    def begin(self, attempt: Attempt) -> Future[Status]:
+    def begin(self, attempt: Attempt) -> Future[object]:
         """Have the run played, on new actors in place of any that were lost. It may raise `LostError`."""
-        playing: Future[Status] = Future()
+        playing: Future[object] = Future()
         with self._lock:
             if not self.alive:
                 raise DriverLostError("Ray's driver died")
@@ -136,11 +135,11 @@ class Driver:
                     error = DriverLostError(f"Ray's driver died: {shorten(said, 200) or 'it was killed'}")
                     self._playing.popitem()[1].set_exception(error)
 
-    def _hear(self, run: str, news: Status | Exception | str) -> None:
+    def _hear(self, run: str, news: Outcome | Exception | str) -> None:
         self.ready = True
         self.waiting.pop(run, None)
-        if isinstance(news, Status):
-            self._playing.pop(run).set_result(news)
+        if isinstance(news, Outcome):
+            self._playing.pop(run).set_result(news.value)
         elif isinstance(news, Exception):
             self._playing.pop(run).set_exception(news)
         elif news:

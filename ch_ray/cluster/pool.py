@@ -7,7 +7,6 @@ from collections.abc import Callable
 from ch_ray.cluster.commons import CommonsKeeper
 from ch_ray.cluster.protocol import Attempt
 from ch_ray.cluster.troupe import Troupe
-from ch_ray.journal.status import Status
 from ch_ray.runner.crew import Charter
 
 _IDLE_SECONDS = 20
@@ -23,7 +22,7 @@ class Pool:
         """What each troupe that has no node yet is waiting for."""
         self._looked: dict[Troupe, float] = {}
 
-    async def play(self, attempt: Attempt, say: Callable[[str], None]) -> Status:
+    async def play(self, attempt: Attempt, say: Callable[[str], None]) -> object:
         """`say` is told what the run waits for, and then nothing. Cancelling it ends its troupe."""
         troupe = await self._seat(attempt, say)
         try:

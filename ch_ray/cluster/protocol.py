@@ -1,11 +1,14 @@
 """Where runs are played, and what passes between a caller and Ray's driver."""
 
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 from ch_ray.errors import UsageError
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.status import Status
+from ch_ray.runner.crew import Job
 from ch_ray.runner.settings import RunSettings
+
+T = TypeVar("T")
 
 
 class Cluster(Protocol):
@@ -13,6 +16,9 @@ class Cluster(Protocol):
 
     def play(self, settings: RunSettings, folder: Folder) -> Status:
         """Returns when the run has finished or was stopped, and raises what made it fail."""
+
+    def work(self, job: Job[T]) -> T | None:
+        """As `play`. None if it was asked to stop, and had to be ended by force."""
 
     def waiting(self, folder: Folder) -> str | None:
         """What keeps that run from having actors, if anything does."""
@@ -32,3 +38,11 @@ class Attempt(NamedTuple):
     folder: Folder
     company: int
     """The most runs that may be on its actors, itself included."""
+    job: Job[object] | None = None
+    """What is done in place of playing that run."""
+
+
+class Outcome(NamedTuple):
+    """Of an attempt that did not fail."""
+
+    value: object

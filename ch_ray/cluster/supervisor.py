@@ -3,6 +3,7 @@
 import threading
 import time
 from concurrent.futures import wait
+from typing import TypeVar, cast
 
 from ch_ray.cluster.launcher import Driver, DriverLostError
 from ch_ray.cluster.protocol import Attempt
@@ -11,8 +12,10 @@ from ch_ray.journal.folder import Folder
 from ch_ray.journal.inbox import stop_reason
 from ch_ray.journal.status import Status, stored_status
 from ch_ray.runner.book import open_book
-from ch_ray.runner.crew import Charter, LostError
+from ch_ray.runner.crew import Charter, Job, LostError
 from ch_ray.runner.settings import RunSettings
+
+T = TypeVar("T")
 
 CRASHES = 5
 """A run that loses an actor this many times in a row, with no step or reply gained, is set aside."""
@@ -36,7 +39,7 @@ class RayCluster:
         crashes, best, company = 0, (0, 0), settings.pool.runs
         while True:
             try:
-                return self._attempt(Attempt(settings, folder, company))
+                return cast("Status", self._attempt(Attempt(settings, folder, company)))
             except LostError as error:
                 cause, suspect = str(error), not isinstance(error, DriverLostError)
             if reason := stop_reason(folder) or (self._halted is not None and "its caller ended"):
@@ -58,6 +61,23 @@ class RayCluster:
                     book.end("failed", reason, ledger.seconds)
                     raise RunError(f"{folder} was set aside. {reason} The same command continues it.")
 
+    def work(self, job: Job[T]) -> T | None:
+        crashes, before = 0, job.progress()
+        while True:
+            try:
+                return cast("T", self._attempt(Attempt(job.settings, job.folder, 1, job)))
+            except LostError as error:
+                cause = str(error)
+            if stop_reason(job.folder) or self._halted is not None:
+                return None
+            now = job.progress()
+            crashes, before = crashes + 1 if now == before else 1, now
+            if crashes == CRASHES:
+                raise RunError(
+                    f"{job.folder} lost an actor {CRASHES} times in a row ({cause}); memory may be short. "
+                    "The same command continues it."
+                )
+
     def waiting(self, folder: Folder) -> str | None:
         return self._driver.waiting.get(str(folder)) if self._driver else None
 
@@ -74,7 +94,7 @@ class RayCluster:
             if self._driver:
                 self._driver.close()
 
-    def _attempt(self, attempt: Attempt) -> Status:
+    def _attempt(self, attempt: Attempt) -> object:
         driver, folder = self._living_driver(), attempt.folder
         playing, deadline = driver.begin(attempt), None
         while wait([playing], timeout=max(driver.load, 1) / _LOOKS_A_SECOND).not_done:

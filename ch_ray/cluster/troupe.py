@@ -2,18 +2,18 @@
 
 import asyncio
 import time
+from collections.abc import Collection
 from typing import Any
 from uuid import uuid4
 
 import ray
 
-from ch_ray.cluster.actors import POSTS, Agent, Host, Model, answers, spawn
+from ch_ray.cluster.actors import POSTS, Agent, Host, answers, spawn
 from ch_ray.cluster.berth import Berth
 from ch_ray.cluster.protocol import Attempt, ClusterError
 from ch_ray.cluster.remote import plain_errors
 from ch_ray.journal.folder import Folder
-from ch_ray.journal.status import Status
-from ch_ray.runner.crew import Commons, LostError, Post
+from ch_ray.runner.crew import Commons, LostError, Post, posts_of
 from ch_ray.runner.settings import PoolSettings
 
 
@@ -29,28 +29,29 @@ class Troupe:
         self.disbanded = False
         self._gpus = pool.gpus
         self._sees_folders = not attached
-        self._actors: dict[type[Host], Any] = {}
+        self._actors: dict[tuple[type[Host], int], Any] = {}
         self._turn = asyncio.Lock()
 
     def has_room(self, company: int) -> bool:
         return not self.disbanded and len(self.guests) < min([company, *self.guests])
 
-    async def play(self, attempt: Attempt, commons: Commons | None) -> Status:
-        settings = attempt.settings
-        needed: dict[Post, bool] = {
-            "Refiner": settings.refiner.enabled,
-            "Model": any(model.provider == "local" for model in settings.models),
-        }
+    async def play(self, attempt: Attempt, commons: Commons | None) -> object:
+        job = attempt.job
+        needed = job.posts if job else posts_of(attempt.settings)
         with plain_errors():
             async with self._turn:
                 await self._drop_the_lost()
-                agent = self._actor(Agent)
-                posts = {post: self._actor(kind) for post, kind in POSTS.items() if needed.get(post, True)}
+                agent, gpus = self._actor(Agent), _share_out(self._gpus, needed)
+                posts = {
+                    post: [self._actor(POSTS[post], number, gpus.get(post, 0)) for number in range(count)]
+                    for post, count in needed.items()
+                }
                 if not self._sees_folders:
                     await _require_shared(attempt.folder, agent)
                     self._sees_folders = True
-            status: Status = await agent.play.remote(settings, attempt.folder, posts, commons)
-        return status
+            if job:
+                return await agent.work.remote(job, posts, commons)
+            return await agent.play.remote(attempt.settings, attempt.folder, posts, commons)
 
     def disband(self) -> None:
         """Its runs are lost, and resume elsewhere."""
@@ -60,15 +61,14 @@ class Troupe:
             self.berth.release()
         self.disbanded = True
 
-    def _actor(self, kind: type[Host]) -> Any:  # noqa: ANN401 - Ray's handles are not typed
-        if kind not in self._actors:
-            gpus = {"num_gpus": self._gpus} if kind is Model else {}
-            place = {"scheduling_strategy": self.berth.strategy, **gpus} if self.berth else {}
-            self._actors[kind] = spawn(kind, **place)
-        return self._actors[kind]
+    def _actor(self, kind: type[Host], number: int = 0, gpus: float = 0) -> Any:  # noqa: ANN401 - untyped
+        if (kind, number) not in self._actors:
+            place = {"scheduling_strategy": self.berth.strategy, "num_gpus": gpus} if self.berth else {}
+            self._actors[kind, number] = spawn(kind, **place)
+        return self._actors[kind, number]
 
     async def _drop_the_lost(self) -> None:
-        if Agent in self._actors and not await answers(self._actors[Agent].node.remote()):
+        if (agent := self._actors.get((Agent, 0))) and not await answers(agent.node.remote()):
             if self.berth:
                 # Its node may have died, and another troupe may have room at once.
                 self.disband()
@@ -82,6 +82,13 @@ class Troupe:
         for kind, call in [(kind, getattr(actor, method).remote()) for kind, actor in self._actors.items()]:
             if not await answers(call) and kind in self._actors:
                 ray.kill(self._actors.pop(kind))
+
+
+def _share_out(gpus: int, posts: Collection[Post]) -> dict[Post, float]:
+    """The Learner has one GPU and the Model the rest. Where there is only one, they have it together."""
+    if not (gpus and "Learner" in posts):
+        return {"Model": gpus}
+    return {"Learner": 1, "Model": gpus - 1} if gpus > 1 else {"Learner": 0.5, "Model": 0.5}
 
 
 async def _require_shared(folder: Folder, agent: Any) -> None:  # noqa: ANN401 - Ray's handles are not typed

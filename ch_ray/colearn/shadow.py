@@ -29,8 +29,23 @@ class Shadow:
         assert isinstance(game, Game) and isinstance(game.reader, LanternReader), "only Lantern has oracles"  # noqa: PT018
         self._game, self._guide = game, Guide(game.reader)
         self._presses = 0
+        self._advice: dict[int, Advice] = {}
         self._snapshots = {0: game.snapshot()}
         """Windows overlap, and may come a little out of order."""
+
+    def advice_at(self, inputs: Sequence[str], presses: int) -> Advice:
+        """What it has said lately is remembered, so that windows that overlap cost no more."""
+        if presses not in self._advice:
+            self.seek(inputs, presses)
+            self._advice[presses] = self.advise()
+            if len(self._advice) > _PRESSES_APART * _SNAPSHOTS:
+                del self._advice[next(iter(self._advice))]
+        return self._advice[presses]
+
+    def confirm(self, presses: int, state_hash: str) -> None:
+        """If it stands there, it must be in that state."""
+        if presses == self._presses and state_hash != self._game.state_hash():
+            raise RunError(f"After {presses:,} presses the oracle's copy of the game is not the run's.")
 
     def seek(self, inputs: Sequence[str], presses: int, state_hash: str | None = None) -> None:
         """Stand where the run stood after that many of its inputs."""
@@ -44,8 +59,8 @@ class Shadow:
                 self._snapshots[self._presses] = self._game.snapshot()
                 for old in sorted(self._snapshots)[1:-_SNAPSHOTS]:
                     del self._snapshots[old]
-        if state_hash and state_hash != self._game.state_hash():
-            raise RunError(f"After {presses:,} presses the oracle's copy of the game is not the run's.")
+        if state_hash:
+            self.confirm(presses, state_hash)
 
     def advise(self) -> Advice:
         return self._guide.advise()

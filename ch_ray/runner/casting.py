@@ -13,7 +13,6 @@ from ch_ray.runner.adapters import kept_adapter
 from ch_ray.runner.crew import Crew, InlineCrew
 from ch_ray.runner.relay import RelayModel
 from ch_ray.runner.settings import RunSettings
-from ch_ray.runner.weights import WithAdapter
 from ch_ray.tenancy import Tenancy
 
 _WEIGHTS = Tenancy(open_model)
@@ -54,9 +53,10 @@ async def cast_models(
                 InlineCrew().place("Model", RelayModel, folder, role, each.name)
             )
         elif each not in opened:
-            model = await cast_model(each, crew, stack)
-            opened[each] = WithAdapter(model, adapter) if adapter and each == settings.model else model
+            opened[each] = await cast_model(each, crew, stack)
         models[role] = opened[each]
-        if named.adapter:
+        if adapter and named == settings.model:
+            models[role] = Adapted(opened[each], adapter)
+        elif named.adapter:
             models[role] = Adapted(opened[each], await folder.slow_io(kept_adapter, folder, named))
     return models

@@ -30,7 +30,7 @@ class RunClerk:
     def __init__(
         self,
         book: Book,
-        store: Store,
+        store: Store | None,
         models: Mapping[Role, Model],
         settings: RunSettings,
         clock: Clock,
@@ -70,7 +70,7 @@ class RunClerk:
         if self._closed:
             raise FinishedError("the run has ended")
         self._book.write(event)
-        if version := version_in(event):
+        if self._store and (version := version_in(event)):
             await self._store.publish(version)
 
     async def history(self, first: int, last: int) -> list[Step]:
@@ -196,4 +196,5 @@ class RunClerk:
 
     def _is_proven(self, role: Role) -> bool:
         spending = self._book.ledger.spending
-        return any(self._models.get(other) is self._models[role] for other in spending)
+        roles = self._settings.roles
+        return any(other in self._models and roles[other] == roles[role] for other in spending)

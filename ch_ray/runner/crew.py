@@ -1,11 +1,12 @@
 """Where a run's parts live. The Runner cannot tell one process from many."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import (
     AbstractAsyncContextManager,
     AbstractContextManager,
+    ExitStack,
     asynccontextmanager,
     nullcontext,
     suppress,
@@ -14,11 +15,13 @@ from functools import partial
 from typing import Any, Literal, NamedTuple, ParamSpec, Protocol, TypeVar
 
 from ch_ray.journal.folder import Folder
+from ch_ray.models.settings import ModelSettings
 from ch_ray.runner.budget import Budget
 from ch_ray.runner.quota import Quota
+from ch_ray.runner.settings import RunSettings
 from ch_ray.runner.sharing import SharedLineages
 
-Post = Literal["Emulator", "Refiner", "HarnessStore", "Model"]
+Post = Literal["Emulator", "Refiner", "HarnessStore", "Model", "PRM", "Teacher", "Learner"]
 
 
 class Part(Protocol):
@@ -29,6 +32,7 @@ class Part(Protocol):
 
 P = ParamSpec("P")
 T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
 PartT = TypeVar("PartT", bound=Part)
 
 
@@ -69,6 +73,42 @@ class Crew(Protocol):
     def lend(self, own: T) -> AbstractContextManager[T]:
         """A stand-in for one of the Runner's objects, which a part may call until the block ends."""
 
+    def hand(self, value: T) -> T:
+        """A stand-in for a large value, only to be given to parts. It is stored once, however many get it."""
+
+
+class Job(Protocol[T_co]):
+    """A loop above the Runner, which plays runs and places parts of its own. It can be pickled."""
+
+    @property
+    def folder(self) -> Folder:
+        """It holds the `writer` lock here while it runs, and obeys a stop in the inbox."""
+
+    @property
+    def settings(self) -> RunSettings:
+        """Their `pool` says what to reserve."""
+
+    @property
+    def posts(self) -> Mapping[Post, int]:
+        """How many actors each needs. Parts are dealt out to those of a post in turn."""
+
+    async def run(self, crew: Crew) -> T_co:
+        """Start or continue. After a `LostError` it is called again, with new actors."""
+
+    def progress(self) -> object:
+        """From its folder. It is unequal to what it was once anything has been gained."""
+
+
+def posts_of(settings: RunSettings, *others: ModelSettings) -> dict[Post, int]:
+    """Those that a run needs, with these models beside its own."""
+    needed: dict[Post, bool] = {
+        "Emulator": True,
+        "Refiner": settings.refiner.enabled,
+        "HarnessStore": True,
+        "Model": any(model.provider == "local" for model in (*settings.models, *others)),
+    }
+    return {post: 1 for post, wanted in needed.items() if wanted}
+
 
 class LostError(Exception):
     """A part's process has died. There is one way to recover: resume the run from its journal."""
@@ -86,6 +126,19 @@ def close_once_built(building: Awaitable[Part]) -> None:
 
     _closing.add(task := asyncio.create_task(close()))
     task.add_done_callback(_closing.discard)
+
+
+@asynccontextmanager
+async def entered(folder: Folder, context: AbstractContextManager[T]) -> AsyncIterator[T]:
+    """How an event loop enters a block that takes one of the folder's locks."""
+    stack = ExitStack()
+    opening = asyncio.ensure_future(folder.slow_io(stack.enter_context, context))
+    try:
+        yield await asyncio.shield(opening)
+    finally:
+        # Cancelled or not, the thread goes on to take the lock, and a lease would be renewed for ever.
+        await asyncio.wait([opening])
+        await folder.io(stack.close)
 
 
 def widen_loop() -> None:
@@ -116,3 +169,6 @@ class InlineCrew:
 
     def lend(self, own: T) -> AbstractContextManager[T]:
         return nullcontext(own)
+
+    def hand(self, value: T) -> T:
+        return value

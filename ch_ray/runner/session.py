@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from contextlib import AsyncExitStack, ExitStack, suppress
+from contextlib import AsyncExitStack, suppress
 
 from ch_ray.errors import RunError
 from ch_ray.journal.events import State
@@ -13,7 +13,7 @@ from ch_ray.runner.assembly import assemble
 from ch_ray.runner.book import Book, open_book
 from ch_ray.runner.clerk import RunClerk
 from ch_ray.runner.coaching import UNCOACHED, Coaching
-from ch_ray.runner.crew import Crew, LostError
+from ch_ray.runner.crew import Crew, LostError, entered
 from ch_ray.runner.handwork import land_without_actors
 from ch_ray.runner.limits import Clock, FinishedError, OverBudgetError
 from ch_ray.runner.settings import RunSettings
@@ -29,14 +29,8 @@ _Ending = tuple[State, str]
 
 async def play(settings: RunSettings, folder: Folder, crew: Crew, coaching: Coaching = UNCOACHED) -> Status:
     """Start or continue a run. Raises what made it fail, and `LostError` if it should be resumed at once."""
-    stack = ExitStack()
-    opening = asyncio.ensure_future(folder.slow_io(stack.enter_context, open_book(folder, coaching.reader)))
-    try:
-        return await _Session(settings, await asyncio.shield(opening), crew, coaching).run()
-    finally:
-        # Cancelled or not, the thread goes on to take the lock, and a lease would be renewed for ever.
-        await asyncio.wait([opening])
-        await folder.io(stack.close)
+    async with entered(folder, open_book(folder, coaching.reader)) as book:
+        return await _Session(settings, book, crew, coaching).run()
 
 
 class _Session:

@@ -10,10 +10,9 @@ from typing import NamedTuple
 from ch_ray.errors import RunError
 from ch_ray.journal.events import Adapted
 from ch_ray.journal.folder import Folder, open_folder
-from ch_ray.models.protocol import Adapter, Model, Reply, Request
+from ch_ray.models.adapters import ADAPTER_FILES, CONFIG
+from ch_ray.models.protocol import Adapter
 from ch_ray.runner.book import Book
-
-_TO_PLAY = ("adapter_config.json", "adapter_model.safetensors", "record.json")
 
 
 class Weights(NamedTuple):
@@ -21,20 +20,6 @@ class Weights(NamedTuple):
     adapter: Adapter
     address: str
     """Where it is kept, which may be a bucket."""
-
-
-class WithAdapter:
-    """A `Model` whose every request names those weights."""
-
-    def __init__(self, model: Model, adapter: Adapter) -> None:
-        self._model = model
-        self._adapter = adapter
-
-    async def reply(self, request: Request) -> Reply:
-        return await self._model.reply(request.model_copy(update={"adapter": self._adapter}))
-
-    async def close(self) -> None:
-        await self._model.close()
 
 
 def copy_files(source: Folder, target: Folder, names: Iterable[str]) -> None:
@@ -51,8 +36,8 @@ async def weights_in_force(book: Book, stack: AsyncExitStack) -> Weights | None:
     kept = local = open_folder(adapted.address)
     if kept.remote:
         local = Folder(Path(stack.enter_context(TemporaryDirectory(prefix="ch-adapter-"))))
-        await asyncio.to_thread(copy_files, kept, local, _TO_PLAY)
-    if local.get(_TO_PLAY[0]) is None:
+        await asyncio.to_thread(copy_files, kept, local, ADAPTER_FILES)
+    if local.get(CONFIG) is None:
         raise RunError(
             f"{book.folder} plays with the adapter {adapted.address}, which is gone. Put it back, or, if it "
             "has moved with its folder, continue that with `ch colearn`."

@@ -1,0 +1,147 @@
+"""What a co-learning folder says of itself: its settings, its students, and each finished iteration."""
+
+import json
+from statistics import fmean
+from typing import NamedTuple, TypeVar
+
+from pydantic import Field, ValidationError
+
+from ch_ray.colearn.lessons import Update
+from ch_ray.colearn.settings import TrainingSettings
+from ch_ray.errors import UsageError
+from ch_ray.journal.folder import Folder
+from ch_ray.journal.training import CHARTER
+from ch_ray.values import Value
+
+FORMAT = 1
+V = TypeVar("V", bound=Value)
+
+
+class Score(Value):
+    first: int
+    last: int
+    reward: float | None
+    """None where the judge could not say."""
+    still: bool = False
+    """The guard against standing still has lowered it."""
+    parts: dict[str, float] = Field(default_factory=dict)
+
+
+class Rollout(Value):
+    lane: str
+    run: str
+    """The same as its lane, unless the game is reset."""
+    first: int
+    last: int
+    state_before: str
+    state_after: str
+    harness_before: str
+    harness_after: str
+    milestones_before: int
+    milestones: int
+    over: bool = False
+    """The game has nothing left to play for."""
+    scores: tuple[Score, ...] = ()
+    labels: int = 0
+    """By the teacher."""
+    kept: int = 0
+    """The student's own replies that became lessons."""
+    unanswered: int = 0
+    """Low steps for which the teacher gave nothing usable."""
+
+
+class Iteration(Value):
+    format: int = FORMAT
+    number: int
+    rollouts: tuple[Rollout, ...]
+    update: Update | None
+    """None where there was nothing to train on."""
+    played: int | None
+    """The version of the adapter that played. None is the base model."""
+    live: int | None
+    """The one in force afterwards."""
+    usd: float = 0.0
+    """Of the folder's judge and teacher, so far."""
+
+    @property
+    def reward(self) -> float | None:
+        rewards = [
+            score.reward for each in self.rollouts for score in each.scores if score.reward is not None
+        ]
+        return fmean(rewards) if rewards else None
+
+    @property
+    def labels(self) -> int:
+        return sum(each.labels for each in self.rollouts)
+
+    @property
+    def rolled_back(self) -> bool:
+        return bool(self.update and self.update.worse)
+
+    def write(self, folder: Folder, student: str) -> None:
+        _put(folder, f"students/{student}/iterations/{self.number:04}.json", self)
+
+
+class Plan(Value):
+    """`colearn.json`."""
+
+    format: int = FORMAT
+    settings: TrainingSettings
+    students: dict[str, tuple[str, ...]]
+    """The lanes of each. A lane is one seed's line of play."""
+
+    def write(self, folder: Folder) -> None:
+        _put(folder, CHARTER, self)
+
+
+class StudentHistory(NamedTuple):
+    runs: tuple[str, ...]
+    """Its lanes."""
+    iterations: tuple[Iteration, ...]
+
+
+class History(NamedTuple):
+    settings: TrainingSettings
+    students: dict[str, StudentHistory]
+
+
+def read_plan(folder: Folder) -> Plan | None:
+    return _get(folder, CHARTER, Plan)
+
+
+def read_iterations(folder: Folder, student: str) -> list[Iteration]:
+    """Those that follow each other from the first."""
+    found: list[Iteration] = []
+    while each := _get(folder, f"students/{student}/iterations/{len(found) + 1:04}.json", Iteration):
+        found.append(each)
+    return found
+
+
+def read_history(folder: Folder) -> History | None:
+    """None if the folder is not one of `ch colearn`."""
+    if (plan := read_plan(folder)) is None:
+        return None
+    students = {
+        name: StudentHistory(lanes, tuple(read_iterations(folder, name)))
+        for name, lanes in plan.students.items()
+    }
+    return History(plan.settings, students)
+
+
+def _put(folder: Folder, name: str, value: Value) -> None:
+    folder.put(name, value.model_dump_json(indent=1).encode())
+    folder.sync(name)
+
+
+def _get(folder: Folder, name: str, shape: type[V]) -> V | None:
+    if (data := folder.get(name)) is None:
+        return None
+    try:
+        stored = json.loads(data)
+        if stored["format"] > FORMAT:
+            raise UsageError(f"{folder}/{name} has format {stored['format']}, from a newer ch_ray. Upgrade.")
+        return shape.model_validate(stored)
+    except (ValueError, KeyError, TypeError, ValidationError):
+        raise UsageError(
+            f"{folder}/{name} is damaged. Delete it, and the command that began the folder writes it again."
+        ) from None

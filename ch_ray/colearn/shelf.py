@@ -1,0 +1,54 @@
+"""Where adapters are kept. The Learner and the student need a disk, and the folder may be a bucket."""
+
+import asyncio
+import shutil
+from pathlib import Path
+
+from ch_ray.errors import UsageError
+from ch_ray.journal.folder import Folder
+from ch_ray.models.adapters import ADAPTER_FILES, RECORD
+from ch_ray.models.protocol import Adapter
+from ch_ray.runner.weights import Weights, copy_files
+
+_OPTIMISER = "optimizer.safetensors"
+_FILES = (_OPTIMISER, "update.json", "warmup.json", *ADAPTER_FILES)
+"""The record is last, so a copy that has it is whole."""
+
+
+class Shelf:
+    """An adapter is known by its path in the folder."""
+
+    def __init__(self, folder: Folder, scratch: Path) -> None:
+        self._folder = folder
+        self._disk = Folder(scratch) if folder.remote else folder
+
+    def local(self, path: str) -> Path:
+        return self._disk.path / path
+
+    def weights(self, path: str, version: int) -> Weights:
+        adapter = Adapter(name=path.replace("/", "-"), folder=str(self.local(path)))
+        return Weights(version, adapter, str(self._folder.child(path)))
+
+    async def fetch(self, path: str) -> bool:
+        """Whether it is whole. If so, it is now on the disk."""
+        kept, local = self._folder.child(path), self._disk.child(path)
+        if await kept.io(kept.get, RECORD) is None:
+            return False
+        if local.get(RECORD) is None:
+            await asyncio.to_thread(copy_files, kept, local, _FILES)
+        return True
+
+    async def require(self, path: str, version: int) -> Weights:
+        if not await self.fetch(path):
+            raise UsageError(f"The live adapter, {self._folder.child(path)}, is gone. Restore that folder.")
+        return self.weights(path, version)
+
+    async def store(self, path: str) -> None:
+        if self._folder.remote:
+            await asyncio.to_thread(copy_files, self._disk.child(path), self._folder.child(path), _FILES)
+
+    async def retire(self, path: str) -> None:
+        """Nothing will be trained from it again, and its optimiser is twice its size."""
+        await self._folder.io(self._folder.delete, f"{path}/{_OPTIMISER}")
+        if self._folder.remote:
+            await asyncio.to_thread(shutil.rmtree, self.local(path), ignore_errors=True)

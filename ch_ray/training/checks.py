@@ -1,0 +1,102 @@
+"""Every mistake in a student's training that shows before anything is started or written."""
+
+from fnmatch import fnmatch
+
+from ch_ray.colearn.records import Plan, read_iterations, read_plan
+from ch_ray.errors import UsageError
+from ch_ray.journal.folder import Folder, open_folder
+from ch_ray.journal.roster import member_folder, read_roster
+from ch_ray.launch import check, require_oracle
+from ch_ray.models.catalog import check_model
+from ch_ray.runner.continuity import differences, flatten
+from ch_ray.training.plan import Layout, lay_out
+from ch_ray.training.words import Training
+
+_MAY_CHANGE = (
+    "colearn.iterations",
+    "colearn.take_turns",
+    "colearn.device",
+    "*.pass_tokens",
+    *(f"{who}.{name}" for who in ("judge", "teacher") for name in ("actors", "at_once", "usd")),
+)
+"""They say where and for how long, and not what is learnt."""
+_OF_THE_WARM_UP = ("warmup.", "lora.", "demonstrations.")
+
+
+def check_training(training: Training, *, need_key: bool = True) -> Layout:
+    """Raises `UsageError`."""
+    _check_roles(training, need_key=need_key)
+    layout, out = lay_out(training), training.student.out
+    folder = open_folder(out) if out else None
+    if folder:
+        check_same_training(folder, layout.plan)
+    # What is wrong with one seed or world is wrong with them all.
+    places = layout.runs(folder) if folder else [(None, run) for run in layout.lanes.values()]
+    for place, run in {(run.player, run.state): (place, run) for place, run in reversed(places)}.values():
+        check(run.model_copy(update={"out": str(place) if place else None}), need_key=need_key)
+    return layout
+
+
+def _check_roles(training: Training, *, need_key: bool) -> None:
+    settings, student = training.settings, training.student
+    model, loop = student.model, settings.colearn
+    if not (model.provider == "local" or (model.provider == "openai" and model.self_hosted)):
+        raise UsageError(f"{model.name} has no weights to train. The student is model=tiny, local or vllm.")
+    if not (student.harness.start or student.bootstrap):
+        raise UsageError(f"harness={student.harness.name} needs bootstrap=PATH: a finished run, or a bundle.")
+    if not (loop.iterations or settings.warms_up):
+        raise UsageError(
+            "There is nothing to warm up on. Give warmup.runs=[DIR] or demonstrations.worlds=[1,2]."
+        )
+    if settings.warms_up and settings.demonstrations.worlds:
+        require_oracle(student, "demonstrations.worlds", " Give warmup.runs instead.")
+    if loop.offline and settings.staff_models:
+        raise UsageError(
+            "colearn.offline=true has the oracle play and label. To learn offline from a model, "
+            "play it with `ch run` and give that to `ch warmup`."
+        )
+    for who, staff in (("judge", settings.judge), ("teacher", settings.teacher)) if loop.iterations else ():
+        if staff.model is None:
+            require_oracle(student, f"The oracle as {who}", f" Give {who}.model, such as gemini-flash.")
+        elif staff.model.provider == "relay":
+            raise UsageError(f"{who}.model=relay cannot be: `ch relay` answers only a run's own calls.")
+        else:
+            try:
+                check_model(staff.model, need_key=need_key)
+            except UsageError as error:
+                raise UsageError(f"The {who}: {str(error).replace('model.', f'{who}.model.')}") from None
+
+
+def check_same_training(folder: Folder, plan: Plan) -> None:
+    """A setting may be corrected until something has been done that it bears on."""
+    if (before := read_plan(folder)) is None:
+        # A folder whose colearn.json was deleted has its students still.
+        if folder.list("journal") or (read_roster(folder) and not folder.list("students")):
+            raise UsageError(f"{folder} holds a run or a sweep, and no student. Give another out=.")
+        return
+    roster = read_roster(folder)
+    played = any(
+        member_folder(folder, each.name).list("journal") for each in (roster.members if roster else ())
+    )
+    warmed = bool(folder.list("warmup"))
+    old, new = (dict(flatten(each.settings.model_dump(mode="json"))) for each in (before, plan))
+    changed = [
+        said
+        for key, said in differences(old, new).items()
+        if not any(fnmatch(key, pattern) for pattern in _MAY_CHANGE)
+        and (played or (warmed and key.startswith(_OF_THE_WARM_UP)))
+    ]
+    for name, lanes in before.students.items() if played else ():
+        if plan.students.get(name) != lanes:
+            changed.append(
+                f"its runs were {', '.join(lane for each in before.students.values() for lane in each)}"
+            )
+            break
+    if changed:
+        raise UsageError(
+            f"{folder} holds another experiment: {'; '.join(changed[:4])}. "
+            "Give the same settings to continue it, or another out=."
+        )
+    done = max((len(read_iterations(folder, name)) for name in before.students), default=0)
+    if done > plan.settings.colearn.iterations:
+        raise UsageError(f"{folder} has {done} iterations already. Give colearn.iterations={done} or more.")

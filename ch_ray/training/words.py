@@ -1,0 +1,99 @@
+"""From a command's words and a preset to the settings of a student's training."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from ch_ray.colearn.settings import TrainingSettings
+from ch_ray.errors import UsageError
+from ch_ray.overrides import read_config
+from ch_ray.runner.settings import RunSettings
+from ch_ray.settings import CONF, read_as, split
+from ch_ray.sweep.grid import Grid, read_grid
+from ch_ray.values import nearest, shorten
+
+_STAFF = ("judge.model", "teacher.model")
+_MAY_VARY = ("seed", "world", "state")
+_LEAST_CONTEXT = 256
+
+
+class Training(NamedTuple):
+    settings: TrainingSettings
+    grid: Grid
+    """A run for each lane."""
+
+    @property
+    def student(self) -> RunSettings:
+        return self.grid.runs[0].settings
+
+
+def presets() -> list[str]:
+    return sorted(file.stem for file in CONF.glob("preset/*.yaml"))
+
+
+def read_training(words: Sequence[str]) -> Training:
+    """A preset's settings come first, wherever it is named. Raises `UsageError` for any mistake."""
+    given = _with_preset(dict(map(split, words)))
+    if given.get("teacher.model") == "student":
+        given |= {"teacher.model": "null", "teacher.student": "true"}
+    given |= {key: "null" for key in _STAFF if given.get(key) == "oracle"}
+    own = {
+        key: given.pop(key) for key in list(given) if key.partition(".")[0] in TrainingSettings.model_fields
+    }
+    settings = read_as(TrainingSettings, own, _STAFF)
+    if key := next((key for key in given if key in _NOT_HERE), None):
+        raise UsageError(f"{key} is not a setting of training: {_NOT_HERE[key]}.")
+    loop = settings.colearn
+    given |= {"limits.steps": str(loop.steps * loop.iterations)} | (
+        {"player": "oracle"} if loop.offline else {}
+    )
+    grid = read_grid([f"{key}={value}" for key, value in given.items()])
+    if key := next((key for key in grid.varied if key not in _MAY_VARY), None):
+        raise UsageError(
+            f"{key} takes one value here. Only seed, world and state may differ between the runs."
+        )
+    grid = grid._replace(runs=[replace(run, settings=_bounded(run.settings, settings)) for run in grid.runs])
+    if settings.teacher.student:
+        model = grid.runs[0].settings.model.model_copy(update={"adapter": None})
+        settings = settings.model_copy(
+            update={"teacher": settings.teacher.model_copy(update={"model": model})}
+        )
+    return Training(settings, grid)
+
+
+_NOT_HERE = {
+    "limits.steps": "a run plays colearn.steps in each of colearn.iterations",
+    "player": "the student plays, or the oracle with colearn.offline=true",
+    "experiment": "give preset= instead",
+}
+
+
+def _with_preset(given: dict[str, str]) -> dict[str, str]:
+    if (name := given.pop("preset", None)) is None:
+        return given
+    if name not in presets() and Path(name).suffix.lower() not in (".yaml", ".yml"):
+        raise UsageError(
+            f"preset={shorten(name, 60)} is unknown.{nearest(name, presets())} "
+            f"Give a YAML file, or one of: {', '.join(presets())}."
+        )
+    file = str(CONF / "preset" / f"{name}.yaml") if name in presets() else name
+    preset = dict(map(split, read_config(file, "preset")))
+    # A model that is chosen brings all its own settings.
+    chosen = [f"{key}." for key in ("model", *_STAFF) if given.get(key, preset.get(key)) != preset.get(key)]
+    return {key: value for key, value in preset.items() if not key.startswith(tuple(chosen))} | given
+
+
+def _bounded(run: RunSettings, settings: TrainingSettings) -> RunSettings:
+    """The student is never sent more than can be trained on, so no lesson is cut afterwards."""
+    model, length = run.model, settings.train.max_tokens
+    window = min(model.window_tokens or length, length)
+    if model.max_output_tokens >= window:
+        raise UsageError(
+            f"model.max_output_tokens={model.max_output_tokens} leaves no room for a prompt in the {window} "
+            "tokens that are trained on. Lower it, or raise train.max_tokens."
+        )
+    # A conversation is compacted once it has passed this size, so there must be room for one more step.
+    context = min(model.context_tokens, max((window - model.max_output_tokens) * 2 // 3, _LEAST_CONTEXT))
+    model = model.model_copy(update={"window_tokens": window, "context_tokens": context})
+    return run.model_copy(update={"model": model})
