@@ -17,6 +17,7 @@ from ch_ray.runner.settings import RunSettings
 from ch_ray.settings import read_settings, split
 from ch_ray.sweep.conductor import SweepWatcher
 from ch_ray.sweep.launch import play_sweep
+from ch_ray.training.launch import play_training
 from ch_ray.trinity.scores import Evaluation, scores_of
 from ch_ray.trinity.splits import sweep_words
 
@@ -38,7 +39,18 @@ def sweep(*overrides: Overrides, watch: SweepWatcher = lambda _: None, **keyword
 
     Raises `UsageError` for a mistake in the settings. A run that fails is a row of the result.
     """
-    status = play_sweep(as_overrides(*overrides, keywords), watch)
+    return _reported(play_sweep(as_overrides(*overrides, keywords), watch))
+
+
+def colearn(*overrides: Overrides, watch: SweepWatcher = lambda _: None, **keywords: Setting) -> SweepStatus:
+    """Warm a student up and train it as it plays, as `ch colearn` does: `colearn("preset=laptop")`.
+
+    The result's `training` has the students. Raises `UsageError` for a mistake, and `RunError` if it fails.
+    """
+    return _reported(play_training(as_overrides(*overrides, keywords), watch))
+
+
+def _reported(status: SweepStatus) -> SweepStatus:
     folder = open_folder(status.dir)
     # Whoever stopped it does not want to wait for figures.
     if any(run.steps for run in status.runs) and not stop_reason(folder):

@@ -9,6 +9,7 @@ from rich.console import Group
 from rich.live import Live
 from rich.text import Text
 
+from ch_ray.cli.students import student_lines, student_news
 from ch_ray.cli.words import printable, say
 from ch_ray.journal.roster import SweepStatus, phase
 from ch_ray.journal.status import Status
@@ -26,6 +27,9 @@ _TALLY_SECONDS = 60
 
 def table(status: SweepStatus) -> str:
     lines = _aligned([_heading(status), *map(_row, status.runs)])
+    if status.training:
+        ending = [f"Folder      {status.dir}", f"State       {_tally(status)}"]
+        return "\n".join([*([*lines, ""] if status.runs else []), *student_lines(status.training), *ending])
     return "\n".join([*lines, "", f"Sweep       {status.dir}", f"State       {_tally(status)}"])
 
 
@@ -49,7 +53,8 @@ def display_sweep() -> Iterator[Callable[[SweepStatus], None]]:
 
 def screen(status: SweepStatus, width: int, height: int) -> Group:
     """Words that all the names have are left out. A small terminal loses counts, then parts of names."""
-    room, runs = max(height - 5, 1), status.runs
+    students = student_lines(status.training)[: height // 2] if status.training else []
+    room, runs = max(height - 5 - len(students), 1), status.runs
     if len(runs) > room:
         runs = tuple(sorted(runs, key=lambda run: list(_STYLES).index(phase(run)))[:room])
     names = [_name(run).split("-") for run in status.runs]
@@ -60,6 +65,7 @@ def screen(status: SweepStatus, width: int, height: int) -> Group:
     lines = [
         (status.dir, "bold"),
         *zip(_aligned(_narrowed(rows, width)), ["dim", *(_STYLES[phase(run)] for run in runs)], strict=True),
+        *((line, "cyan") for line in students),
         (_tally(status), ""),
         (
             (f"{len(status.runs) - room:,} more are in `ch status`. " if len(status.runs) > room else "")
@@ -107,8 +113,14 @@ class _Lines:
         self._tallied = time.monotonic()
 
     def show(self, status: SweepStatus) -> None:
-        lines = [] if self._said else [f"sweep: {status.dir}, with {len(status.runs):,} runs"]
-        for run in status.runs:
+        kind = "folder" if status.training else "sweep"
+        lines = [] if self._said else [f"{kind}: {status.dir}, with {len(status.runs):,} runs"]
+        for who, news in student_news(status.training) if status.training else ():
+            if self._said.get(who) != news:
+                self._said[who] = news
+                lines.append(f"{who}: {news}")
+        # A student's runs stop and start at every iteration, which is no news.
+        for run in (run for run in status.runs if not status.training or run.reason == "playing"):
             latest = f", reached {run.milestones[-1].name}" if run.milestones else ""
             usual = run.reason in ("starting", "playing", "refining") or "rate limit" in run.reason
             news = f"playing{latest}" if usual else f"{run.state}: {run.reason}".removeprefix("running: ")

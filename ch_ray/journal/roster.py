@@ -13,6 +13,7 @@ from ch_ray.errors import UsageError
 from ch_ray.journal.events import State
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.status import ROSTER, Status, is_running, read_status
+from ch_ray.journal.training import TrainingStatus, read_training_status
 from ch_ray.values import JsonObject, Value
 
 STATUS = "sweep-status.json"
@@ -54,6 +55,8 @@ class SweepStatus(Value):
     usd: float
     runs: tuple[Status, ...]
     """In the roster's order."""
+    training: TrainingStatus | None = None
+    """Where the folder is one of `ch colearn`."""
 
     def write(self, folder: Folder) -> None:
         folder.put(STATUS, self.model_dump_json().encode())
@@ -83,6 +86,12 @@ def member_folder(sweep: Folder, name: str) -> Folder:
 def read_sweep_status(folder: Folder, roster: Roster) -> SweepStatus:
     """A run that has not begun, or cannot be read, is a row with its reason."""
     live = is_running(folder)
+    if training := read_training_status(folder, live=live):
+        statuses = zip(roster.members, member_statuses(folder, roster.members), strict=True)
+        rows = tuple(training.of_run(member.name, run) for member, run in statuses)
+        whole = {"state": training.state, "reason": training.reason, "training": training}
+        usd = training.usd + sum(row.usd for row in rows)
+        return SweepStatus.model_validate({"dir": str(folder), "usd": usd, "runs": rows, **whole})
     if live:
         with suppress(ValidationError):
             stored = SweepStatus.model_validate_json(folder.get(STATUS) or b"")

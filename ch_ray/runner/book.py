@@ -26,9 +26,13 @@ _PACES = 5
 """How many of the folder's paces go by between two chores of a kind."""
 
 
+def lock_seconds(folder: Folder) -> float:
+    return _REMOTE_LOCK_SECONDS if folder.remote else _LOCK_SECONDS
+
+
 @contextmanager
 def open_book(folder: Folder, reader: Reader | None = None) -> Iterator["Book"]:
-    with folder.lock("writer", wait=_REMOTE_LOCK_SECONDS if folder.remote else _LOCK_SECONDS):
+    with folder.lock("writer", wait=lock_seconds(folder)):
         yield Book(folder, reader)
 
 

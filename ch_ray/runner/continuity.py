@@ -71,7 +71,13 @@ def check_same_experiment(folder: Folder, ledger: Ledger, settings: RunSettings)
 
 def changes(before: RunSettings, after: RunSettings) -> dict[str, str]:
     """Each setting that makes it another experiment, with the words for how it changed."""
-    old, new = (dict(flatten(each.model_dump(mode="json"))) | each.unplaced for each in (before, after))
+    return differences(
+        *(dict(flatten(each.model_dump(mode="json"))) | each.unplaced for each in (before, after))
+    )
+
+
+def differences(old: dict[str, Json], new: dict[str, Json]) -> dict[str, str]:
+    """The same, of flattened settings of any kind."""
     return {
         key: f"{key} was {_said(old.get(key))} and is now {_said(new.get(key))}"
         for key in old | new
