@@ -39,7 +39,13 @@ def first_act(tmp_path_factory):
     buttons, out = solution("opened_gate"), tmp_path_factory.mktemp("rules") / "run"
     with ScriptedServer(scripted(*map(press, buttons))) as server:
         api.run(
-            *served(server), "cluster=inline", f"out={out}", *RULES, *CHEAP, f"limits.steps={len(buttons)}"
+            *served(server),
+            "cluster=inline",
+            f"out={out}",
+            *RULES,
+            *CHEAP,
+            "refiner.tidy.enabled=true",
+            f"limits.steps={len(buttons)}",
         )
     return Run(out, server.requests)
 
@@ -64,7 +70,7 @@ def test_a_find_leads_back_to_whoever_asked_for_it_until_that_is_done(first_act)
     assert memories["lead"].content.startswith("Go to Odo at")
     odo = next(each for each in memories.values() if "who:Odo" in each.tags)
     assert (memories["lead"].location, memories["lead"].coordinates) == (odo.location, odo.coordinates)
-    assert (memories["way_tallow"].coordinates, "way_moth_meadow" in memories) == ((6, 7), True)
+    assert "in Moth Meadow, then the door at (6,7) in Tallow." in memories["lead"].content
     later = lineage.at(steps[rewarded + 6].harness_version).memories
     assert "Go to Odo" not in getattr(later.get("lead"), "content", "")
 

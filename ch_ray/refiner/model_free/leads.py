@@ -48,25 +48,25 @@ def best_bearing(trail: Trail, step: int) -> Bearing | None:
     return None
 
 
-def ways_to(lead: Lead, trail: Trail) -> dict[str, Place]:
-    """In each other map, the door that begins the way there through the fewest maps."""
-    taken = {trip.door for trip in trail.trips}
-    doors = sorted(trail.doors.items(), key=lambda door: door[0] not in taken)
-    ways, queue = dict[str, Place](), deque([lead.place.location])
+def way_to(lead: Lead, trail: Trail) -> list[Place]:
+    """The doors from where it was heard, through the fewest maps. Empty if no way is known."""
+    start = next(talk.place.location for talk in trail.talks if talk.last == lead.steps[-1])
+    ways: dict[str, list[Place]] = {start: []}
+    queue = deque(ways)
     while queue:
-        nearer = queue.popleft()
-        for door, beyond in doors:
-            if beyond == nearer and door.location not in (*ways, lead.place.location):
-                ways[door.location] = door
-                queue.append(door.location)
-    return ways
+        here = queue.popleft()
+        for door, beyond in trail.doors.items():
+            if door.location == here and beyond not in ways:
+                ways[beyond] = [*ways[here], door]
+                queue.append(beyond)
+    return ways.get(lead.place.location, [])
 
 
 def _by_weight(trail: Trail, step: int) -> list[Talk]:
-    """First hearings, from the latest. One who has a name, or gave or took, outranks a passer-by."""
+    """First hearings, from the latest. One that matters outranks small talk."""
     first = {talk.words: talk for talk in reversed(trail.talks)}.values()
     talks = (talk for talk in first if step - talk.last <= PATIENCE)
-    return sorted(talks, key=lambda talk: (not (talk.gained or talk.lost or talk.name), -talk.last))
+    return sorted(talks, key=lambda talk: (not talk.matters, -talk.last))
 
 
 def _outdoors(location: str, trail: Trail) -> str:
@@ -86,10 +86,10 @@ def _uses_of_gifts(talk: Talk, trail: Trail) -> Iterator[Lead]:
 
 
 def _things_named(talk: Talk, trail: Trail) -> Iterator[Lead]:
-    """Speaking to someone again is worth the walk only once the bag has changed."""
+    """Speaking to someone again is worth the walk only once the bag has changed, and not on gossip."""
     for place, look in trail.things.items():
         what, heard = _called(place, trail), trail.talks_at(place)
-        changed = not heard or heard[-1].bag | heard[-1].gained != talk.bag | talk.gained
+        changed = not heard or (talk.matters and heard[-1].bag | heard[-1].gained != talk.bag | talk.gained)
         if changed and (_names(talk.words, what) or _names(talk.words, look)) and _awaits(place, talk, trail):
             yield Lead(place, what, _told(talk), (talk.last,))
 

@@ -9,7 +9,7 @@ from ch_ray.harness.edits import Edit, Key
 from ch_ray.harness.entries import Memory
 from ch_ray.journal.steps import Step
 from ch_ray.refiner.model_free.finding import PATH, drop, mark, named, put
-from ch_ray.refiner.model_free.leads import Lead, best_bearing, best_lead, ways_to
+from ch_ray.refiner.model_free.leads import Lead, best_bearing, best_lead, way_to
 from ch_ray.refiner.model_free.trail import Talk, Trail
 from ch_ray.values import shorten
 
@@ -61,7 +61,7 @@ def _speech(talk: Talk) -> str:
 def _is_spent(place: Place, trail: Trail) -> bool:
     """It has one speech and no name, and has given and taken nothing."""
     talks = trail.talks_at(place)
-    matters = any(talk.name or talk.gained or talk.lost for talk in talks)
+    matters = any(talk.matters for talk in talks)
     return place in trail.things and len({talk.words for talk in talks}) == 1 and not matters
 
 
@@ -114,21 +114,18 @@ def _refusals(steps: Sequence[Step], since: int) -> Iterator[Edit]:
 def _directions(trail: Trail, lead: Lead | None, known: Mapping[str, Memory], now: int) -> Iterator[Edit]:
     wanted: dict[str, Edit] = {}
     if lead:
-        heard = f"step:{lead.steps[-1]}"
-        content = shorten(f"Go to {lead.what} {_at(lead.place)}. {lead.why}", _SPEECH)
-        memories = [_memory("lead", content, lead.place, "lead", heard, importance=5)]
-        for location, door in ways_to(lead, trail).items():
-            content = f"The way to {lead.what} begins with the door {_at(door)}."
-            memories.append(_memory(named("way", location), content, door, "way", heard, importance=4))
-        wanted = {each.id: put(each, f"What was said points to {lead.what}", lead.steps) for each in memories}
+        way = ", then ".join(f"the door {_at(door)}" for door in way_to(lead, trail))
+        content = f"Go to {lead.what} {_at(lead.place)}{way and f', by {way}'}. {lead.why}"
+        memory = _memory("lead", shorten(content, _SPEECH), lead.place, "lead", importance=5)
+        wanted[memory.id] = put(memory, f"What was said points to {lead.what}", lead.steps)
     if bearing := best_bearing(trail, now):
         content = shorten(f"Look to the {bearing.side} in {bearing.location}. {bearing.why}", _SPEECH)
         memory = _memory("bearing", content, Place(bearing.location), "bearing", bearing.side, importance=5)
         wanted[memory.id] = put(memory, f"What was said points {bearing.side}", [bearing.step])
     yield from wanted.values()
-    for old in known.values():
-        if old.path in (f"{PATH}/lead", f"{PATH}/way", f"{PATH}/bearing") and old.id not in wanted:
-            yield drop(Key("memory", old.id), "That lead was followed, or has gone cold", [now])
+    for name in ("lead", "bearing"):
+        if name in known and name not in wanted:
+            yield drop(Key("memory", name), f"The {name} was followed, or has gone cold", [now])
 
 
 def _memory(name: str, content: str, place: Place | None, *tags: str, importance: int) -> Memory:

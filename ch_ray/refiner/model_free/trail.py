@@ -39,6 +39,11 @@ class Talk:
         """As in `Odo: Good evening.`"""
         return found[1] if (found := _NAME.match(self.words)) else None
 
+    @property
+    def matters(self) -> bool:
+        """The speaker has a name, or gave or took something."""
+        return bool(self.name or self.gained or self.lost)
+
 
 class Trip(NamedTuple):
     """One stay in a map, ended by walking out of it."""

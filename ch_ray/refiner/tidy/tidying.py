@@ -9,6 +9,7 @@ from ch_ray.harness.value import Harness
 from ch_ray.journal.conversation import estimate_tokens
 from ch_ray.journal.events import Refining, Refusal
 from ch_ray.journal.ledger import Ledger
+from ch_ray.refiner.model_free.finding import PATH
 from ch_ray.refiner.tidy.likeness import covers
 from ch_ray.refiner.tidy.objections import Objections
 
@@ -62,6 +63,9 @@ class Tidying:
 
     def _absorb(self, kept: Keyed, twin: Keyed) -> bool:
         key = _key(twin)
+        # The rules keep each fact once, and will delete a lead that quotes a speech.
+        if any(each.path.startswith(f"{PATH}/") for each in (kept, twin)):
+            return False
         if not (covers(kept, twin) and self._may_go(twin)) or self._objections.record(key, self._brief):
             return False
         self._remove(key, f"it was merged into {kept.id}, which says or does the same")
