@@ -78,3 +78,8 @@ class Update(Value):
     worse: str | None = None
     """Why the update is clearly worse. To roll it back, go on from its start."""
     seconds: float = 0.0
+
+    @property
+    def placeless(self) -> "Update":
+        """To be stored in a folder that may move."""
+        return self.model_copy(update={"adapter": Adapter(name=self.adapter.name, folder="")})

@@ -7,7 +7,6 @@ from pydantic import ValidationError
 
 from ch_ray.colearn.lessons import Course, Practice, Update
 from ch_ray.errors import UsageError
-from ch_ray.models.protocol import Adapter
 from ch_ray.values import Value
 
 RECEIPT = "update.json"
@@ -31,8 +30,7 @@ def digest_of(work: Course | Practice) -> str:
 
 
 def receipt(work: Course | Practice, update: Update) -> bytes:
-    nowhere = update.model_copy(update={"adapter": Adapter(name=work.into.name, folder="")})
-    return _Receipt(work=digest_of(work), update=nowhere).model_dump_json(indent=1).encode()
+    return _Receipt(work=digest_of(work), update=update.placeless).model_dump_json(indent=1).encode()
 
 
 def finished(work: Course | Practice) -> Update | None:
