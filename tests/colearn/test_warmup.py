@@ -127,7 +127,7 @@ def test_poor_runs_and_steps_are_dropped_with_their_reasons(tmp_path):
 
 def test_a_sweep_of_a_task_teaches_its_actions(tmp_path):
     with ScriptedServer(lambda _: call("act", action="A C")) as server:
-        words = ["task=hanoi", "harness=minimal,continual", "limits.steps=1", "cluster=inline"]
+        words = ["task=hanoi", "harness=minimal,continual", "seed=1", "limits.steps=1", "cluster=inline"]
         sweep(*served(server), *words, f"out={tmp_path}")
     warmup = WarmupSettings(runs=[str(tmp_path)] * 2, filters=LENIENT)
     lessons, tallies = gather(read_settings(TERSE), warmup, Event())
