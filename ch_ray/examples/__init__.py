@@ -10,12 +10,16 @@ from ch_ray.errors import UsageError
 _HERE = Path(__file__).parent
 
 
-def find_run(text: str) -> Path:
-    """The path as given, unless there is none and it names an example. That is unpacked into runs/, once."""
-    path = Path(text).absolute()
-    if path.exists() or text not in (archive.stem for archive in _HERE.glob("*.zip")):
-        return path
-    folder = Path("runs", text).absolute()
+def is_example(text: str) -> bool:
+    """A path of that name comes first."""
+    return text in (archive.stem for archive in _HERE.glob("*.zip")) and not Path(text).exists()
+
+
+def find_run(text: str, home: str | Path = "runs") -> Path:
+    """The path as given, unless there is none and it names an example. That is unpacked into `home`, once."""
+    if not is_example(text):
+        return Path(text).absolute()
+    folder = Path(home, text).absolute()
     try:
         if not folder.exists():
             folder.parent.mkdir(exist_ok=True)
