@@ -18,7 +18,7 @@ from ch_ray.runner.settings import RunSettings
 from ch_ray.sandbox.sandbox import SANDBOXES
 
 SETTINGS = RunSettings()
-STARTERS = shipped("starters", "any").harness
+STARTERS = shipped("modules", "any").harness
 
 
 def follow(name, seed, harness=STARTERS, steps=None):
