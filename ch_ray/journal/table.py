@@ -85,6 +85,7 @@ def row_of(step: Step) -> dict[str, object]:
         {"name": each.call.name, "ok": each.outcome.ok, "result": each.outcome.text}
         for each in step.own_calls
     ]
+    spoken = [said.as_json() for said in step.said if said.output or said.error or said.withheld]
     return {
         "step": step.number,
         "presses": step.presses,
@@ -102,7 +103,7 @@ def row_of(step: Step) -> dict[str, object]:
         "output_tokens": step.usage.output,
         "usd": step.usd,
         "seconds": step.seconds,
-        "modules": json.dumps([said.as_json() for said in step.said], ensure_ascii=False),
+        "modules": json.dumps(spoken, ensure_ascii=False),
         "adapter_version": step.adapter_version,
     }
 
