@@ -37,6 +37,8 @@ class Assessor:
     ledger: Ledger
     settings: RefinerSettings
     tools: Sequence[ToolName]
+    terse: bool
+    """The Refiner's model writes single sentences, which no check can fault."""
 
     @property
     def present(self) -> Fit:
@@ -86,9 +88,14 @@ class Assessor:
     def _by_rules(self) -> Fit | None:
         rounds = self.ledger.fitness.rounds
         kept, lost = sum(each.kept for each in rounds), sum(each.lost for each in rounds)
-        if not self._refines or len(rounds) < 2 or lost < max(_LEAST_LOST, 2 * kept):
+        if not self._refines or len(rounds) < 2:
             return None
-        why = f"Of the model's last {len(rounds)} refinements, {lost} edits or passes failed and {kept} held."
+        if lost >= max(_LEAST_LOST, 2 * kept):
+            why = f"In the model's last {len(rounds)} refinements, {lost} edits or passes failed and {kept} held."
+        elif self.terse and self.ledger.ground.last_news <= rounds[-2].step:
+            why = f"Nothing new has been found since the model's edits of step {rounds[-2].step}."
+        else:
+            return None
         return Fit(self.present.level, model_free=True, reason=why + _RULES)
 
     def _by_model(self) -> Fit | None:

@@ -26,7 +26,9 @@ class Fitting:
         self._agent = agent
         self._store = store
         self._rules = rules
-        self._assessor = Assessor(agent.ledger, settings.refiner, settings.agent.tools)
+        self._assessor = Assessor(
+            agent.ledger, settings.refiner, settings.agent.tools, settings.refiner_model.terse
+        )
         self._expert = _expert(settings) if settings.refiner.fit.ceiling == "expert" else Start(Harness(), ())
         self._tools: tuple[ToolName, ...] = settings.agent.tools
 

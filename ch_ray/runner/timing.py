@@ -51,7 +51,7 @@ class Timely:
             return None
         if ledger.steps - ledger.ground.last_news >= settings.timing.stall:
             return f"Still nothing new has been found since step {ledger.ground.last_news}."
-        if goes_badly(window[-settings.every :], ledger.ground):
+        if goes_badly(window, ledger.ground):
             return "Calls keep failing, or the player is going in circles."
         if waited >= settings.every * settings.timing.slowest:
             return f"All has gone well for {waited} steps."

@@ -53,6 +53,16 @@ def test_a_model_whose_edits_fail_loses_them_to_the_rules_and_gets_the_expert_on
     assert helped.ledger.objectives
 
 
+def test_a_small_model_whose_edits_bring_nothing_loses_them_too(play):
+    def sentence(tool):
+        return call(tool, text="Be bold.") if tool == "process_prompt" else DONE
+
+    script = scripted(then=call("act", action="A A"), refiner=lambda request: sentence(request.tools[0].name))
+    settings = ("task=hanoi", "model.terse=true", "refiner.warmup=1", "refiner.every=1", "limits.steps=3")
+    [change] = play(script, *FIT, *settings).ledger.fitness.changes
+    assert (change.model_free, change.reason[:26]) == (True, "Nothing new has been found")
+
+
 def test_the_expert_is_refused_at_once_where_there_is_none(play):
     with pytest.raises(UsageError, match="has no expert's bundle"):
         play(scripted(), *FIT, "task=hanoi", "refiner.fit.ceiling=expert")
