@@ -79,6 +79,7 @@ export function runHeader(site, live) {
     links: [["Steps", link({ step: live.step }), !onHarness], ["Harness", harnessLink(), onHarness, status.proposals]],
     numbers: [
       status.milestones_total && ["Milestones", `${status.milestones.length} of ${status.milestones_total}`],
+      status.score != null && ["Score", `${status.score} of 100`],
       ["Steps", say.number(status.steps)],
       ["Presses", say.number(status.presses)],
       ["Cost", say.dollars(status.usd)],
