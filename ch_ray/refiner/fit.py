@@ -91,7 +91,7 @@ class Assessor:
         if not self._refines or len(rounds) < 2:
             return None
         if lost >= max(_LEAST_LOST, 2 * kept):
-            why = f"In the model's last {len(rounds)} refinements, {lost} edits or passes failed and {kept} held."
+            why = f"In the model's last {len(rounds)} refinements, {lost} tries failed and {kept} edits held."
         elif self.terse and self.ledger.ground.last_news <= rounds[-2].step:
             why = f"Nothing new has been found since the model's edits of step {rounds[-2].step}."
         else:

@@ -89,7 +89,7 @@ def _things_named(talk: Talk, trail: Trail) -> Iterator[Lead]:
     """Speaking to someone again is worth the walk only once the bag has changed, and not on gossip."""
     for place, look in trail.things.items():
         what, heard = _called(place, trail), trail.talks_at(place)
-        changed = not heard or (talk.matters and heard[-1].bag | heard[-1].gained != talk.bag | talk.gained)
+        changed = not heard or (talk.matters and heard[-1].after != talk.after)
         if changed and (_names(talk.words, what) or _names(talk.words, look)) and _awaits(place, talk, trail):
             yield Lead(place, what, _told(talk), (talk.last,))
 

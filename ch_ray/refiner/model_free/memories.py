@@ -59,9 +59,9 @@ def _speech(talk: Talk) -> str:
 
 
 def _is_spent(place: Place, trail: Trail) -> bool:
-    """It has one speech and no name, and has given and taken nothing."""
+    """It has one speech and no name, and has asked, given and taken nothing."""
     talks = trail.talks_at(place)
-    matters = any(talk.matters for talk in talks)
+    matters = any(talk.matters or talk.asks or talk.words.endswith("?") for talk in talks)
     return place in trail.things and len({talk.words for talk in talks}) == 1 and not matters
 
 
@@ -73,6 +73,8 @@ def _dead_ends(
         room, name = entry.to.location, named("dead end", entry.to.location)
         beyond = {to for door, to in trail.doors.items() if door.location == room}
         spent = all(_is_spent(place, trail) for place in trail.things if place.location == room)
+        # More doors may lie out of sight in anything larger than a room.
+        spent &= room not in trail.fruitful | trail.wide
         if beyond == {entry.door.location} and spent and not (lead and lead.place.location == room):
             if leaving.last >= since:
                 content = f"{room}, behind the door {_at(entry.door)}, is a dead end: nothing came of it."

@@ -1,6 +1,7 @@
 """What was on the screen as a step began, read back from the words that the player was given."""
 
 import re
+from collections import Counter
 from typing import NamedTuple
 
 from ch_ray.envs.protocol import Landmark, Place
@@ -9,6 +10,7 @@ _STEPS = {"UP": (0, -1), "DOWN": (0, 1), "LEFT": (-1, 0), "RIGHT": (1, 0)}
 _FACING = re.compile(r"^Location: .*, facing (\w+)$", re.MULTILINE)
 _SPAN = re.compile(r"^Map, x=(\d+) to (\d+)", re.MULTILINE)
 _ROOM = 10
+_ON_SCREEN = 4
 _BAG = re.compile(r"^Bag: (.*)$", re.MULTILINE)
 _DOOR = re.compile(r"(?:: |; )(?:door|edge) to ([^;\n]+?) \((\d+),(\d+)\)")
 
@@ -36,10 +38,11 @@ class Sight(NamedTuple):
         return bool(found and max(int(found[2]) - int(found[1]) + 1, self.text.count("\ny=")) > _ROOM)
 
     @property
-    def bag(self) -> frozenset[str]:
+    def bag(self) -> Counter[str]:
         found = _BAG.search(self.text)
         names = found[1].split(", ") if found and found[1] != "empty" else []
-        return frozenset(re.sub(r" x\d+$", "", name) for name in names)
+        counted = (re.fullmatch(r"(.*?)(?: x(\d+))?", name) for name in names)
+        return Counter({each[1]: int(each[2] or 1) for each in counted if each})
 
     @property
     def doors(self) -> dict[Place, str]:
@@ -47,13 +50,19 @@ class Sight(NamedTuple):
         line = self.text.partition("\nIn view (x,y)")[2].partition("\n")[0]
         return {Place(self.place.location, int(x), int(y)): name for name, x, y in _DOOR.findall(line)}
 
-    def faced(self, standing: Place | None = None, button: str | None = None) -> Landmark | None:
-        """Whom the player would be speaking to: people also talk across a counter."""
-        if button is None and (facing := _FACING.search(self.text)):
-            button = facing[1].upper()
-        things = {each.place: each for each in self.landmarks if each.kind != "door"}
-        cells = (ahead(standing or self.place, button or "", reach) for reach in (1, 2))
-        return next((things[cell] for cell in cells if cell in things), None)
+    @property
+    def facing(self) -> str:
+        """The button that goes that way, or nothing."""
+        return found[1].upper() if (found := _FACING.search(self.text)) else ""
+
+    @property
+    def asks(self) -> bool:
+        return "\nMenu (" in self.text
+
+    def would_show(self, place: Place) -> bool:
+        here = self.place
+        gaps = (abs((ours or 0) - (theirs or 0)) for ours, theirs in zip(here[1:], place[1:], strict=True))
+        return place.location == here.location and max(gaps) <= _ON_SCREEN
 
 
 def is_a_move(action: str) -> bool:

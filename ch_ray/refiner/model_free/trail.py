@@ -1,17 +1,20 @@
 """What a stretch of play shows: who said what, which doors were taken, and what was tried in vain."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import NamedTuple
 
-from ch_ray.envs.protocol import Landmark, Observation, Place
+from ch_ray.envs.protocol import Observation, Place
 from ch_ray.journal.events import Outcome, Played
 from ch_ray.journal.steps import Step
 from ch_ray.refiner.model_free.sight import Sight, ahead, is_a_move
 
 _PASSING_PAGES = re.compile(r"On the way, the screen said: (.*?)(?: The rest were refused: .*)?$", re.DOTALL)
+_FIGHT = re.compile(r"^Wild | steps up!| used [\w ]+!|wants to (fight|battle)")
+"""A page of a fight, which one call may play through with the talk before it."""
 _NAME = re.compile(r"([A-Z][\w.' ]{0,20}): ")
 
 
@@ -22,13 +25,23 @@ class Talk:
     place: Place
     """The speaker's cell, or the player's where nobody was faced."""
     look: str | None
+    standing: Place
     first: int
     last: int
-    bag: frozenset[str]
-    """As it was before."""
+    before: Counter[str]
+    after: Counter[str]
+    """The bag, both."""
     pages: list[str] = field(default_factory=list)
-    gained: frozenset[str] = frozenset()
-    lost: frozenset[str] = frozenset()
+    asks: bool = False
+    """It offered a choice."""
+
+    @property
+    def gained(self) -> Counter[str]:
+        return self.after - self.before
+
+    @property
+    def lost(self) -> Counter[str]:
+        return self.before - self.after
 
     @property
     def words(self) -> str:
@@ -71,14 +84,17 @@ class Trail:
         """The first step in each map."""
         self.wide: set[str] = set()
         """The maps that are too large to be rooms."""
+        self.fruitful: set[str] = set()
+        """The maps in which the bag may have changed."""
         self.bumps: defaultdict[Place, list[int]] = defaultdict(list)
         """The steps that walked into a cell in vain."""
         self._talk: Talk | None = None
         self._moves: list[tuple[Place, str]] = []
         self._entered = steps[0].number
-        self._bag: frozenset[str] | None = None
-        for step in steps:
-            sight = Sight(step.place, step.observation, step.screen_text, step.landmarks)
+        self._passed: set[str] = set()
+        sights = [Sight(step.place, step.observation, step.screen_text, step.landmarks) for step in steps]
+        self._bag = self._latest = sights[0].bag
+        for step, sight in zip(steps, sights, strict=True):
             self._see(sight, step.number)
             for index, outcome in enumerate(call.outcome for call in step.calls if call.outcome.played):
                 self._follow(outcome, sight, step.number, free=sight.is_free and not index)
@@ -90,41 +106,48 @@ class Trail:
     def _see(self, sight: Sight, step: int, *, ended: bool = False) -> None:
         self.arrived.setdefault(sight.place.location, step)
         self.wide.update([sight.place.location] * sight.is_wide)
-        self._bag = sight.bag if self._bag is None else self._bag
+        bag, shown = sight.bag, {place: kind for kind, place in sight.landmarks if kind != "door"}
+        talking = sight.in_the_field and bool(sight.screen_text)
+        if not talking or (self._talk and self._talk.standing != sight.place):
+            self._end_talk(step if ended else step - 1, bag)
+        if bag != self._latest:
+            self.fruitful |= self._passed
+        self._latest, self._passed = bag, {sight.place.location}
         if sight.in_the_field:
             self.doors |= sight.doors
-            self.things |= {place: kind for kind, place in sight.landmarks if kind != "door"}
-        if sight.in_the_field and sight.screen_text:
-            self._hear([sight.screen_text], sight.place, sight.faced(), step)
+            self.things |= shown
+        if talking:
+            self._hear([sight.screen_text], sight.place, sight.facing, step).asks |= sight.asks
             return
-        if talk := self._talk:
-            talk.last = step if ended else step - 1
-            talk.gained, talk.lost = sight.bag - talk.bag, talk.bag - sight.bag
-            self.talks.append(talk)
-            if talk.place not in (place for _, place in sight.landmarks):
-                self.things.pop(talk.place, None)
-        self._talk, self._bag = None, sight.bag
+        self._bag = bag
+        # Not sooner: what is picked up or opened has gone by the time that its text shows.
+        for place in [*self.things] if sight.in_the_field else ():
+            if place not in shown and sight.would_show(place):
+                del self.things[place]
 
-    def _hear(self, pages: Sequence[str], standing: Place, faced: Landmark | None, step: int) -> None:
-        if self._talk and faced and self._talk.look and faced.place != self._talk.place:
-            self._talk.last = step
-            self.talks.append(self._talk)
-            self._talk = None
+    def _hear(self, pages: Sequence[str], standing: Place, facing: str, step: int) -> Talk:
+        if self._talk and self._talk.standing != standing:
+            self._end_talk(step, self._latest)
         if not self._talk:
-            place, look = (faced.place, faced.kind) if faced else self._gone(standing)
-            self._talk = Talk(place, look, step, step, self._bag or frozenset())
+            # People also talk across a counter.
+            cells = (ahead(standing, facing, reach) for reach in (1, 2))
+            place = next((cell for cell in cells if cell and cell in self.things), standing)
+            self._talk = Talk(place, self.things.get(place), standing, step, step, self._bag, self._bag)
         self._talk.pages += [page for page in dict.fromkeys(pages) if page not in self._talk.pages]
+        return self._talk
 
-    def _gone(self, standing: Place) -> tuple[Place, str | None]:
-        """What was picked up or opened has left the map by the time that its text shows."""
-        beside = (ahead(standing, button) for button in ("UP", "DOWN", "LEFT", "RIGHT"))
-        return next(((cell, self.things[cell]) for cell in beside if cell in self.things), (standing, None))
+    def _end_talk(self, step: int, bag: Counter[str]) -> None:
+        if talk := self._talk:
+            talk.last, talk.after, self._bag, self._talk = step, bag, bag, None
+            talk.pages = [*takewhile(lambda page: not _FIGHT.search(page), talk.pages)]
+            self.talks += [talk] if talk.pages else []
 
     def _follow(self, outcome: Outcome, sight: Sight, step: int, *, free: bool) -> None:
         assert outcome.played
         pages = _PASSING_PAGES.search(outcome.text) if sight.in_the_field and not outcome.used else None
         if pages and (spot := _one_spot(outcome.played)):
-            self._hear(pages[1].split(" | "), spot[0], sight.faced(*spot), step)
+            self._hear(pages[1].split(" | "), spot[0], spot[1] or sight.facing, step)
+        self._passed.update(place.location for place in outcome.played.places)
         before = outcome.played.start
         for action, after in zip(outcome.played.inputs, outcome.played.places, strict=True):
             free &= is_a_move(action) and not pages
