@@ -28,6 +28,15 @@ CMD ["ch", "--help"]
 # The default build of torch brings CUDA's libraries, so the host needs only NVIDIA's driver and toolkit.
 FROM base AS gpu
 ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility
+# Triton compiles vLLM's LoRA kernels as they are first used.
+USER 0:0
+RUN apt-get update \
+ && apt-get install --yes --no-install-recommends g++ \
+ && rm -rf /var/lib/apt/lists/*
+USER 1000:1000
+# vLLM needs older libraries than constraints.txt has, and the Learner is to train as it does in the tests.
+RUN python -m venv /opt/ch/vllm && /opt/ch/vllm/bin/pip install vllm==0.32.0
+ENV CH_VLLM=/opt/ch/vllm/bin/vllm
 RUN pip install --constraint /opt/ch/constraints.txt torch
 COPY --chown=ch . /opt/ch/source
 RUN pip install --constraint /opt/ch/constraints.txt /opt/ch/source

@@ -10,6 +10,7 @@ from ch_ray.models.local.files import check_source, is_here
 from ch_ray.models.prices import Tariff, tariff_for
 from ch_ray.models.protocol import Model, Usage
 from ch_ray.models.settings import ModelSettings
+from ch_ray.models.vllm.checks import check_vllm, speaks_vllm
 
 
 def check_model(settings: ModelSettings, *, need_key: bool = True) -> None:
@@ -19,8 +20,9 @@ def check_model(settings: ModelSettings, *, need_key: bool = True) -> None:
         raise UsageError(f"model.name is missing: set it to {example}.")
     if settings.provider == "local":
         check_source(settings)
-    if settings.adapter and settings.provider not in ("local", "openai"):
+    if settings.adapter and settings.provider != "local" and not speaks_vllm(settings):
         raise UsageError(f"{settings.name} takes no model.adapter: only a local model or vLLM does.")
+    check_vllm(settings)
     model_tariff(settings, need_key=need_key)
 
 
@@ -63,6 +65,14 @@ def open_model(settings: ModelSettings) -> Model:
             from ch_ray.models.gemini import GeminiModel
 
             return GeminiModel(settings)
+        case "openai" if settings.serve:
+            from ch_ray.models.vllm.hosted import HostedModel
+
+            return HostedModel(settings)
+        case "openai" if speaks_vllm(settings):
+            from ch_ray.models.vllm.client import VllmModel
+
+            return VllmModel(settings)
         case "openai":
             from ch_ray.models.openai import OpenAIModel
 

@@ -27,6 +27,9 @@ _SERVICES = {
     "anthropic": _Service("https://api.anthropic.com", "ANTHROPIC_BASE_URL", ("ANTHROPIC_API_KEY",)),
 }
 
+VLLM_URL = "http://127.0.0.1:8000/v1"
+"""Where `model=vllm` looks, unless it is told."""
+
 # Given no key at all, an SDK refuses to start or goes looking for other credentials.
 _NO_KEY = "no-key-needed"
 
@@ -58,7 +61,8 @@ class Endpoint:
 def locate(settings: ModelSettings, *, need_key: bool = True) -> Endpoint:
     """Read a served model's address and key from its settings and the environment, with no traffic."""
     service = _SERVICES[settings.provider]
-    given = settings.base_url or _variable(service.url_variable)
+    # A server that ch starts gets its port and key only then.
+    given = VLLM_URL if settings.serve else settings.base_url or _variable(service.url_variable)
     if given:
         _check_url(given, "model.base_url" if settings.base_url else service.url_variable)
     elif settings.self_hosted:
@@ -67,7 +71,10 @@ def locate(settings: ModelSettings, *, need_key: bool = True) -> Endpoint:
         )
     url = given or service.url
     own = settings.self_hosted or _is_loopback(url)
-    variable = next(filter(_variable, service.key_variables), service.key_variables[-1])
+    variables = service.key_variables
+    if settings.self_hosted and settings.provider == "openai":
+        variables = ("VLLM_API_KEY", *variables)
+    variable = next(filter(_variable, variables), variables[-1])
     key = _variable(variable)
     # Looking for default credentials probes metadata addresses, which a server of one's own never needs.
     project = _variable("GOOGLE_CLOUD_PROJECT") if settings.provider == "vertex" and not own else ""

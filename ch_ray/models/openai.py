@@ -9,6 +9,7 @@ from openai.types.chat import ChatCompletionMessageParam, ChatCompletionMessageT
 from openai.types.chat.completion_create_params import CompletionCreateParamsNonStreaming
 from pydantic import BaseModel, ValidationError
 
+from ch_ray.models.endpoint import Endpoint
 from ch_ray.models.history import arguments_of, arguments_text, identify, mended, parse_object, spoken
 from ch_ray.models.protocol import Assistant, Call, Flaw, Message, Reply, Request, Result, Usage, User
 from ch_ray.models.served import Refusal, ServedModel, error_message, retry_after
@@ -46,9 +47,24 @@ class _Message(BaseModel):
     tool_calls: list[_ToolCall] | None = None
 
 
-class _Choice(BaseModel):
+class _Token(BaseModel):
+    logprob: float
+
+
+class _Logprobs(BaseModel):
+    content: list[_Token] | None = None
+
+
+class Choice(BaseModel):
     message: _Message | None = None
     finish_reason: str | None = None
+    logprobs: _Logprobs | None = None
+
+    @property
+    def logprob(self) -> float | None:
+        """Of all that was written, where the server gave it."""
+        tokens = self.logprobs.content if self.logprobs else None
+        return sum(token.logprob for token in tokens) if tokens else None
 
 
 class _PromptDetails(BaseModel):
@@ -56,24 +72,24 @@ class _PromptDetails(BaseModel):
     cache_write_tokens: int | None = None
 
 
-class _Counts(BaseModel):
+class Counts(BaseModel):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
     total_tokens: int | None = None
     prompt_tokens_details: _PromptDetails | None = None
 
 
-class _Completion(BaseModel):
+class Completion(BaseModel):
     """What imitators really send. The SDK's own types promise more, and check nothing."""
 
-    choices: list[_Choice]
-    usage: _Counts | None = None
+    choices: list[Choice]
+    usage: Counts | None = None
     model: str | None = None
 
 
 class OpenAIModel(ServedModel):
-    def __init__(self, settings: ModelSettings) -> None:
-        super().__init__(settings)
+    def __init__(self, settings: ModelSettings, endpoint: Endpoint | None = None) -> None:
+        super().__init__(settings, endpoint)
         self._client = openai.AsyncOpenAI(
             api_key=self.endpoint.key,
             base_url=self.endpoint.url,
@@ -83,21 +99,28 @@ class OpenAIModel(ServedModel):
         )
 
     async def ask(self, request: Request) -> Reply | Refusal:
+        answer = await self.complete(request)
+        if isinstance(answer, Refusal):
+            return answer
+        return self.read(answer, answer.choices[0] if answer.choices else Choice(), request)
+
+    async def complete(self, request: Request, **more: object) -> Completion | Refusal:
+        """`more` goes into the body, over what the settings put there."""
         try:
             # `completions.create` would walk the whole history against its type hints at every step.
             response = await self._client.post(
-                "/chat/completions", body=self._body(request), cast_to=httpx2.Response
+                "/chat/completions", body={**self._body(request), **more}, cast_to=httpx2.Response
             )
         except openai.APIStatusError as error:
-            return _refusal(error.status_code, error.body, error.response)
+            return refusal_of(error.status_code, error.body, error.response)
         except openai.APIConnectionError as error:
             raise httpx2.TransportError(str(error.__cause__ or "") or error.message) from None
         match parse_object(response.text):
             # A gateway that has already sent its 200 can report a failure only in the body.
             case {"error": {"code": int(status)} as body} if 400 <= status < 600:
-                return _refusal(status, body, response)
+                return refusal_of(status, body, response)
         try:
-            return self._read(_Completion.model_validate_json(mended(response.text)), request)
+            return Completion.model_validate_json(mended(response.text))
         except ValidationError:
             raise self.garbled() from None
 
@@ -134,14 +157,13 @@ class OpenAIModel(ServedModel):
             body["reasoning_effort"] = settings.thinking
         return body
 
-    def _read(self, completion: _Completion, request: Request) -> Reply:
-        choice = completion.choices[0] if completion.choices else _Choice()
+    def read(self, completion: Completion, choice: Choice, request: Request) -> Reply:
         said = choice.message or _Message()
         text = "".join(part.text for part in said.content) if isinstance(said.content, list) else said.content
         calls = identify(map(_decode_call, said.tool_calls or ()), request)
         message = Assistant(text=text or said.refusal or "", calls=calls)
         flaw = "blocked" if said.refusal else _FLAWS.get(choice.finish_reason)
-        counts = completion.usage or _Counts()
+        counts = completion.usage or Counts()
         details = counts.prompt_tokens_details or _PromptDetails()
         if counts.prompt_tokens:
             # Some servers leave thinking out of the completion's count, but not out of the total.
@@ -184,7 +206,7 @@ def _decode_call(call: _ToolCall) -> Call:
     return Call(id=str(call.id or ""), name=call.function.name or "", arguments=arguments)
 
 
-def _refusal(status: int, body: object, response: httpx2.Response) -> Refusal:
+def refusal_of(status: int, body: object, response: httpx2.Response) -> Refusal:
     return Refusal(
         status,
         error_message(body),

@@ -13,7 +13,7 @@ from email.utils import parsedate_to_datetime
 import httpx2
 
 from ch_ray.errors import RunError
-from ch_ray.models.endpoint import locate
+from ch_ray.models.endpoint import Endpoint, locate
 from ch_ray.models.history import mended, vet
 from ch_ray.models.prices import tariff_for
 from ch_ray.models.protocol import Assistant, Flaw, OutageError, RefusedError, Reply, Request, Usage
@@ -37,9 +37,9 @@ class Refusal:
 
 
 class ServedModel(ABC):
-    def __init__(self, settings: ModelSettings) -> None:
+    def __init__(self, settings: ModelSettings, endpoint: Endpoint | None = None) -> None:
         self.settings = settings
-        self.endpoint = locate(settings)
+        self.endpoint = endpoint or locate(settings)
         self._tariff = tariff_for(settings, self.endpoint)
         self._title = f"{settings.name} at {self.endpoint.host}"
         try:

@@ -24,7 +24,8 @@ class InvalidRequestError(ValueError):
 @dataclass(frozen=True)
 class Response:
     status: int
-    body: Json
+    body: Json | bytes
+    """Bytes are sent as they are, with no content type."""
     headers: dict[str, str] = field(default_factory=dict)
 
 

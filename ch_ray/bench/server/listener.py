@@ -24,7 +24,7 @@ _ROUTES: dict[str, Dialect] = {
     r"/v1/messages": Anthropic(),
 }
 
-_Outcome = Response | Literal["hang", "cut", "garbage"]
+Outcome = Response | Literal["hang", "cut", "garbage"]
 
 
 class ScriptedServer:
@@ -38,6 +38,9 @@ class ScriptedServer:
     unsigned; this one does so only with `foreign_history`, so that a lost signature fails a test. A long
     benchmark turns `record` off, which leaves `requests` and `bodies` empty.
     """
+
+    port = 0
+    """Any that is free, unless this is set before the `with` block."""
 
     def __init__(
         self, script: Script, *, key: str | None = None, foreign_history: bool = False, record: bool = True
@@ -68,7 +71,7 @@ class ScriptedServer:
         path = {"gemini": "", "vertex": "", "openai": "/v1", "anthropic": ""}[provider]
         return f"http://127.0.0.1:{self._listener.server_address[1]}{path}"
 
-    def _answer(self, path: str, key: str, sent: bytes) -> _Outcome:
+    def _answer(self, path: str, key: str, sent: bytes) -> Outcome:
         routes = [(m, dialect) for route, dialect in _ROUTES.items() if (m := re.fullmatch(route, path))]
         if not routes:
             return Response(404, {"error": {"message": f"No route {path}"}})
@@ -93,7 +96,7 @@ class ScriptedServer:
             return dialect.error(400, f"The script raised {error!r}")
 
 
-def _play(answer: Assistant | Fault, request: Request, dialect: Dialect, model: str) -> _Outcome:
+def _play(answer: Assistant | Fault, request: Request, dialect: Dialect, model: str) -> Outcome:
     if isinstance(answer, Assistant):
         named = identify(answer.calls, request)
         calls = tuple(given if given.id else new for given, new in zip(answer.calls, named, strict=True))
@@ -115,12 +118,12 @@ def _play(answer: Assistant | Fault, request: Request, dialect: Dialect, model: 
 
 
 class _Listener(ThreadingTCPServer):
-    daemon_threads = True
+    daemon_threads = allow_reuse_address = True
     # A sweep's runs all connect at once.
     request_queue_size = 1024
 
     def __init__(self, owner: ScriptedServer) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(("127.0.0.1", owner.port), _Handler)
         self.answer = owner._answer
         self._open: set[socket.socket] = set()
 
@@ -158,6 +161,8 @@ class _Handler(BaseHTTPRequestHandler):
         bearer = self.headers.get("Authorization", "").removeprefix("Bearer ")
         key = self.headers.get("x-goog-api-key") or self.headers.get("x-api-key") or bearer
         match self.server.answer(self.path, key, sent):
+            case Response(status, bytes(text), headers):
+                self._send(status, text, headers)
             case Response(status, body, headers):
                 self._send(status, json.dumps(body).encode(), {"Content-Type": "application/json", **headers})
             case "garbage":
@@ -168,6 +173,9 @@ class _Handler(BaseHTTPRequestHandler):
             case "hang":
                 self.rfile.read(1)
                 self.close_connection = True
+
+    def do_GET(self) -> None:
+        self.do_POST()
 
     def _send(self, status: int, body: bytes, headers: dict[str, str]) -> None:
         self.send_response(status)

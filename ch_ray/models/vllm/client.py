@@ -1,0 +1,146 @@
+"""A vLLM server: OpenAI's chat, and beside it adapters, prompts as tokens, and probabilities."""
+
+import asyncio
+from base64 import b64encode
+
+from pydantic import BaseModel, ValidationError
+
+from ch_ray.errors import RunError
+from ch_ray.models.endpoint import Endpoint
+from ch_ray.models.history import identify, mended
+from ch_ray.models.local.grammar import grammar_for
+from ch_ray.models.local.spelling import read_reply
+from ch_ray.models.openai import Choice, Counts, OpenAIModel
+from ch_ray.models.protocol import Assistant, Flaw, OutageError, Reply, Request, Usage
+from ch_ray.models.served import Refusal
+from ch_ray.models.settings import ModelSettings
+from ch_ray.models.vllm.draws import Draw, pooled
+from ch_ray.models.vllm.routes import Routes
+from ch_ray.models.vllm.shelf import Shelf, served_name
+from ch_ray.models.vllm.tokens import Rendered, render
+
+GENERATE = "/inference/v1/generate"
+_LEAST_ROOM = 256
+_LOADS = 3
+"""Another client may unload an adapter between our load and our request."""
+
+
+class _Written(Choice):
+    text: str
+    token_ids: list[int]
+
+
+class _Generation(BaseModel):
+    choices: list[_Written]
+    prompt_token_ids: list[int]
+    usage: Counts
+
+
+class VllmModel(OpenAIModel):
+    """With no adapter, tokens or alternatives it sends what `OpenAIModel` does, so any imitator will do."""
+
+    def __init__(self, settings: ModelSettings, endpoint: Endpoint | None = None) -> None:
+        super().__init__(settings, endpoint)
+        self._routes = Routes(self)
+        self._shelf = Shelf(self._routes)
+
+    async def ask(self, request: Request) -> Reply | Refusal:
+        if (adapter := request.adapter) is None:
+            return await self._ask_of(self.settings.name, request)
+        # Asking first needs no memory of what the server holds, which a restart would make wrong.
+        for _ in range(_LOADS):
+            self._shelf.note_use(adapter)
+            answer = await self._ask_of(served_name(adapter), request)
+            if isinstance(answer, Reply):
+                return answer.model_copy(update={"model": self.settings.name, "adapter": adapter.name})
+            if answer.status != 404:
+                return answer
+            if refusal := await self._shelf.load(adapter):
+                return refusal
+        raise OutageError(f"vLLM at {self.endpoint.host} loads the adapter {adapter.name}, and then lacks it")
+
+    async def _ask_of(self, name: str, request: Request) -> Reply | Refusal:
+        rendering = self.settings.rendering
+        tokens = rendering == "tokens" or (rendering == "auto" and request.adapter)
+        draws = await (self._generate if tokens else self._chat)(name, request)
+        if isinstance(draws, Refusal):
+            return draws
+        return pooled(draws) if request.alternatives else draws[0].reply
+
+    async def _chat(self, name: str, request: Request) -> list[Draw] | Refusal:
+        more = {"n": request.alternatives, "logprobs": True} if request.alternatives else {}
+        answer = await self.complete(request, model=name, **more)
+        if isinstance(answer, Refusal):
+            return answer
+        choices = answer.choices or [Choice()]
+        return [Draw(self.read(answer, choice, request), choice.logprob) for choice in choices]
+
+    async def _generate(self, name: str, request: Request) -> list[Draw] | Refusal:
+        settings = self.settings
+        prompt = await asyncio.to_thread(render, settings, request)
+        room = budget = settings.max_output_tokens
+        if settings.window_tokens:
+            room = min(budget, settings.window_tokens - len(prompt.tokens))
+        if room < min(budget, _LEAST_ROOM):
+            return Refusal(400, "", overflow=True)
+        answer = await self._routes.post(GENERATE, self._order(name, request, prompt, room))
+        if isinstance(answer, Refusal):
+            if "--enable-scale-out" in answer.message or (answer.status, answer.message) == (
+                404,
+                "Not Found",
+            ):
+                raise RunError(
+                    f"The server at {self.endpoint.host} takes no prompt as tokens. Start vLLM 0.32 or later "
+                    "with --enable-scale-out, or say model.rendering=chat for weights that ch did not train."
+                )
+            return answer
+        try:
+            generation = _Generation.model_validate_json(mended(answer))
+        except ValidationError:
+            raise self.garbled() from None
+        if generation.prompt_token_ids != prompt.tokens:
+            raise RunError(
+                f"vLLM at {self.endpoint.host} read other tokens than training would "
+                f"({len(generation.prompt_token_ids)} against {len(prompt.tokens)}): it expands images in "
+                "another way. Give it the --mm-processor-kwargs of docs/vllm.md, or say model.vision=false."
+            )
+        # An engine that is shutting down answers 200 with what it had written so far.
+        if not generation.choices or any(each.finish_reason == "abort" for each in generation.choices):
+            raise OutageError(f"vLLM at {self.endpoint.host} gave the request up")
+        details = generation.usage.prompt_tokens_details
+        usage = Usage(
+            input=len(prompt.tokens),
+            cached=(details and details.cached_tokens) or 0,
+            output=sum(len(each.token_ids) for each in generation.choices),
+        )
+        return [Draw(self._reply(each, request, usage), each.logprob) for each in generation.choices]
+
+    def _order(self, name: str, request: Request, prompt: Rendered, room: int) -> dict[str, object]:
+        sampling: dict[str, object] = {
+            "max_tokens": room,
+            "temperature": 1.0 if self.settings.temperature is None else self.settings.temperature,
+            "seed": request.seed,
+            "stop_token_ids": [prompt.end_token],
+        }
+        if request.tools:
+            sampling["structured_outputs"] = {"grammar": grammar_for(request)}
+        if request.alternatives:
+            sampling |= {"n": request.alternatives, "logprobs": 0}
+        urls = (f"data:image/png;base64,{b64encode(png).decode()}" for png in prompt.pngs)
+        return {
+            "model": name,
+            "token_ids": prompt.sent,
+            "content_parts": [{"type": "image_url", "url": url} for url in urls],
+            "sampling_params": sampling,
+            "return_token_ids": True,
+            "output_mode": "text",
+        }
+
+    def _reply(self, written: _Written, request: Request, usage: Usage) -> Reply:
+        message = read_reply(written.text) if request.tools else Assistant(text=written.text)
+        message = message.model_copy(update={"calls": identify(message.calls, request)})
+        flaw: Flaw | None = None
+        # A call whose last brace was the last token allowed is whole.
+        if written.finish_reason == "length" and not message.calls:
+            flaw = "truncated" if len(written.token_ids) >= self.settings.max_output_tokens else "overflow"
+        return self.billed(message, flaw, usage, None)
