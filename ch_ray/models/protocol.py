@@ -69,6 +69,8 @@ class Request(Value):
     """A reply with no call would be wasted. A provider that constrains its replies rules one out."""
     adapter: Adapter | None = None
     """The weights that are to answer. They are loaded when they are first named."""
+    alternatives: int = Field(default=0, ge=0, le=128)
+    """How many samples to draw for `Reply.alternatives`. Only vLLM does; others give one reply."""
 
 
 class Usage(Value):
@@ -99,6 +101,8 @@ class Reply(Value):
     """Why the reply is not a whole one. It is paid for all the same. `overflow`: the request was too long."""
     adapter: str = ""
     """The name of the adapter that answered."""
+    alternatives: tuple[tuple[Assistant, float], ...] = ()
+    """Where they were asked for: distinct replies with their probabilities, which fall and sum to 1."""
 
 
 class Model(Protocol):

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from ch_ray.models.vllm.settings import ServerSettings
 from ch_ray.values import UserPath, Value
 
 Provider = Literal["gemini", "vertex", "openai", "anthropic", "local", "relay"]
@@ -42,7 +43,7 @@ class ModelSettings(Value):
     context_tokens: int = Field(default=20_000, ge=256, le=10_000_000)
     """The conversation is compacted at about this size."""
     window_tokens: int | None = Field(default=None, ge=32)
-    """A hard bound on a local model's prompt and reply together. Past it, the conversation starts afresh."""
+    """A hard bound on prompt and reply together, local or vLLM. Past it, the conversation starts afresh."""
     max_output_tokens: int = Field(default=16_384, ge=16, le=1_000_000)
     """The longest reply, thinking included."""
     temperature: float | None = Field(default=None, ge=0, le=2)
@@ -57,3 +58,13 @@ class ModelSettings(Value):
     """Where a local model runs. `auto` is a CUDA GPU if there is one, and otherwise the CPU."""
     threads: int | None = Field(default=None, ge=1, le=1024)
     """The CPU threads of a local model. By default, all the cores but one, up to 8."""
+    rendering: Literal["auto", "chat", "tokens"] = "auto"
+    """What vLLM is sent: messages, or the `tokens` that the Learner trains on. `auto`: tokens to adapters."""
+    serve: bool = False
+    """With `model=vllm`, start the server beside the runs, supervise it, and stop it when they end."""
+    server: ServerSettings = ServerSettings()
+
+    @property
+    def holds_weights(self) -> bool:
+        """Whether it needs the Model actor, and its GPUs."""
+        return self.provider == "local" or self.serve

@@ -35,7 +35,7 @@ class SharedWeights:
 
 async def cast_model(settings: ModelSettings, crew: Crew, stack: AsyncExitStack) -> Model:
     # Weights get an actor. A client of a server only waits, so it stays beside the Runner.
-    host, build = (crew, SharedWeights) if settings.provider == "local" else (InlineCrew(), open_model)
+    host, build = (crew, SharedWeights) if settings.holds_weights else (InlineCrew(), open_model)
     return await stack.enter_async_context(host.place("Model", build, settings))
 
 

@@ -38,6 +38,8 @@ MAY_CHANGE = (
         for model in ("*model", "checks.reviewer", "checks.judge")
         for name in ("base_url", "self_hosted", "price.*", "timeout_seconds", "rpm", "device", "threads")
     ),
+    "*model.serve",
+    "*model.server.*",
 )
 """Settings that say where and for how long a run is played, and not what is played. A ROM is its hash."""
 

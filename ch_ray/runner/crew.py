@@ -105,7 +105,7 @@ def posts_of(settings: RunSettings, *others: ModelSettings) -> dict[Post, int]:
         "Emulator": True,
         "Refiner": settings.refiner.enabled,
         "HarnessStore": True,
-        "Model": any(model.provider == "local" for model in (*settings.models, *others)),
+        "Model": any(model.holds_weights for model in (*settings.models, *others)),
     }
     return {post: 1 for post, wanted in needed.items() if wanted}
 

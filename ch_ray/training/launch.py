@@ -73,7 +73,7 @@ def _take_up(layout: Layout, folder: Folder) -> TrainingStatus:
 def _fetch_models(training: Training, folder: Folder) -> None:
     """On a cluster, the node that needs the weights fetches them."""
     student = training.student
-    base = student.model.model_copy(update={"provider": "local"})
+    base = student.model.model_copy(update={"provider": "local", "base_url": None, "serve": False})
     for model in (
         (base, *student.models, *training.settings.staff_models) if student.cluster != "attach" else ()
     ):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ch_ray.colearn.settings import TrainingSettings
 from ch_ray.errors import UsageError
+from ch_ray.models.vllm.checks import as_student
 from ch_ray.overrides import read_config
 from ch_ray.runner.settings import RunSettings
 from ch_ray.settings import CONF, read_as, split
@@ -53,7 +54,10 @@ def read_training(words: Sequence[str]) -> Training:
         raise UsageError(
             f"{key} takes one value here. Only seed, world and state may differ between the runs."
         )
-    grid = grid._replace(runs=[replace(run, settings=_bounded(run.settings, settings)) for run in grid.runs])
+    students = len(grid.runs) if loop.students == "each" else 1
+    grid = grid._replace(
+        runs=[replace(run, settings=_bounded(run.settings, settings, students)) for run in grid.runs]
+    )
     if settings.teacher.student:
         model = grid.runs[0].settings.model.model_copy(update={"adapter": None})
         settings = settings.model_copy(
@@ -84,7 +88,7 @@ def _with_preset(given: dict[str, str]) -> dict[str, str]:
     return {key: value for key, value in preset.items() if not key.startswith(tuple(chosen))} | given
 
 
-def _bounded(run: RunSettings, settings: TrainingSettings) -> RunSettings:
+def _bounded(run: RunSettings, settings: TrainingSettings, students: int) -> RunSettings:
     """The student is never sent more than can be trained on, so no lesson is cut afterwards."""
     model, length = run.model, settings.train.max_tokens
     window = min(model.window_tokens or length, length)
@@ -96,4 +100,4 @@ def _bounded(run: RunSettings, settings: TrainingSettings) -> RunSettings:
     # A conversation is compacted once it has passed this size, so there must be room for one more step.
     context = min(model.context_tokens, max((window - model.max_output_tokens) * 2 // 3, _LEAST_CONTEXT))
     model = model.model_copy(update={"window_tokens": window, "context_tokens": context})
-    return run.model_copy(update={"model": model})
+    return run.model_copy(update={"model": as_student(model, settings.lora.rank, students)})
