@@ -26,6 +26,7 @@ from ch_ray.runner.home import begun_folder
 from ch_ray.runner.home import make_folder as make_folder
 from ch_ray.runner.kept import keep_files
 from ch_ray.runner.limits import finished
+from ch_ray.runner.rollouts import check_baseline
 from ch_ray.runner.settings import RunSettings
 from ch_ray.runner.vetting import check_game
 
@@ -48,6 +49,7 @@ def check(settings: RunSettings, parent: Folder | None = None, *, need_key: bool
             raise UsageError(f"limits.usd=0 allows no call to {model.name}, which is paid for. Raise it.")
     if settings.player == "oracle":
         require_oracle(settings, "player=oracle")
+    check_baseline(settings)
     # A run that has begun has its own copy of what it began from.
     begun = parent or begun_folder(settings)
     check_adapters(settings, begun)

@@ -91,6 +91,7 @@ class Agent:
 
     def _recap(self) -> str:
         steps, wanted = list(self.ledger.recent), 0 if self._terse else self._rules.settings.recap
+        wanted = min(wanted, self.ledger.steps - self.ledger.episodes.steps)
         return "\n".join(recount(step, RECAP_WIDTH) for step in steps[max(len(steps) - wanted, 0) :])
 
     @property

@@ -1,6 +1,6 @@
 """Past steps in few words, for a model to read."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from ch_ray.envs.protocol import Place
@@ -43,3 +43,15 @@ def gist(text: str, width: int) -> str:
     """Both ends of a long text, since a traceback's cause is at its end."""
     line = " ".join(text.split())
     return line if len(line) <= width else f"{line[: width // 2]} … {line[-width // 2 :]}"
+
+
+def recount_within(window: Sequence[Step], context_tokens: int) -> list[str]:
+    """The last steps, as many as fit in about half of that context at 3.5 characters a token."""
+    room = int(context_tokens * 1.75)
+    width = min(max(room // (3 * len(window)), 60), 1500)
+    steps: list[str] = []
+    for step in reversed(window):
+        if (room := room - len(text := recount(step, width))) < 0 and steps:
+            break
+        steps.append(text)
+    return steps[::-1]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from ch_ray.envs.files import NOTHING_KEPT, Kept, read_file
 from ch_ray.envs.progress import Progress
@@ -16,6 +16,10 @@ from ch_ray.envs.tasks.registry import SUITE
 from ch_ray.envs.tasks.task import Task
 from ch_ray.errors import UsageError
 from ch_ray.values import nearest
+
+if TYPE_CHECKING:
+    from ch_ray.envs.games.game import Game
+    from ch_ray.envs.games.reader import Reader
 
 
 class Opened(NamedTuple):
@@ -108,4 +112,7 @@ def open_environment(settings: EnvSettings, rom: bytes | None = None, kept: Kept
         return TASKS.get(settings.task, _task)(settings, rom, kept)
     if settings.episodes > 1:
         raise UsageError("episodes= is for tasks: a game is never reset.")
-    return GAMES.get(settings.game, _title)(settings, rom, kept)
+    opened = GAMES.get(settings.game, _title)(settings, rom, kept)
+    if settings.resettable:
+        cast("Game[Reader]", opened.environment).allow_resets()
+    return opened

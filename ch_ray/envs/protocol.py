@@ -4,6 +4,9 @@ from typing import Literal, NamedTuple, Protocol, runtime_checkable
 
 from ch_ray.values import JsonObject, Value
 
+RESET = "<RESET>"
+"""The input that sends a game with `resettable` back to its start. It is no button, so no player has it."""
+
 
 class Spec(Value):
     """What stays the same for a whole run."""

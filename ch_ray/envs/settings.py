@@ -41,6 +41,8 @@ class EnvSettings(Value):
     """The milestone that ends the run, if not the game's usual one."""
     count_from: str | None = None
     """The milestone from which reports count presses, if not from the start."""
+    resettable: bool = False
+    """The run may send the game back to its start, as GEPA needs. No player can."""
     check_rom: bool = True
     """Before a new ROM's first paid call, hold its map against a little play, and stop if they differ."""
 

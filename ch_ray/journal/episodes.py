@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ch_ray.envs.protocol import Episode
+from ch_ray.journal.events import RolledOut
 
 
 class Series:
@@ -12,6 +13,7 @@ class Series:
         """Those before the present episode."""
         self.presses = 0
         """Likewise."""
+        self.rollouts: list[RolledOut] = []
         self.warnings: list[str] = []
 
     def end(self, episodes: Sequence[Episode], steps: int, presses: int) -> None:

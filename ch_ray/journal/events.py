@@ -18,7 +18,7 @@ from ch_ray.values import JsonObject, Value
 
 FORMAT = 1
 
-Role = Literal["agent", "subagent", "skill", "refiner", "reviewer", "judge"]
+Role = Literal["agent", "subagent", "skill", "refiner", "reviewer", "judge", "host"]
 Level = Literal["minimal", "lean", "full", "expert"]
 """How much harness the agent has, from the least."""
 State = Literal["running", "finished", "stopped", "failed"]
@@ -376,6 +376,17 @@ class Adapted(_Event):
     address: str
 
 
+class RolledOut(_Event):
+    """One of GEPA's rollouts ended."""
+
+    kind: Literal["rolled_out"] = "rolled_out"
+    first: int
+    last: int
+    harness_version: int
+    score: float
+    """From 0 to 1."""
+
+
 class Checkpointed(_Event):
     """A snapshot of the game was stored. It only saves time: the inputs are the record."""
 
@@ -412,6 +423,7 @@ Event = Annotated[
     | Fitted
     | Shared
     | Adapted
+    | RolledOut
     | Checkpointed
     | Ended,
     Field(discriminator="kind"),

@@ -156,6 +156,7 @@ class Ledger:
             if event.standing and event.standing.episodes:
                 self.episodes.end(event.standing.episodes, self.steps + 1, self.presses)
                 self.modules.forget()
+        self._follow_rollouts(event)
         if isinstance(event, ev.Prompted) and event.role == "agent":
             self.modules.begin(event.said)
         if version := ev.version_in(event):
@@ -201,6 +202,16 @@ class Ledger:
                 self.checkpoint = event
             case ev.Ended():
                 self.ended, self.seconds = event, event.seconds
+
+    def _follow_rollouts(self, event: ev.Event) -> None:
+        """A rollout is to show what its prompt does, so nothing of the last one reaches it."""
+        rollouts = self.episodes.rollouts
+        if isinstance(event, ev.RolledOut):
+            rollouts.append(event)
+        elif isinstance(event, ev.Stepped) and rollouts and rollouts[-1].last == event.step:
+            self.episodes.end((), event.step, self.presses)
+            self.conversation = Conversation()
+            self.modules.forget()
 
     def _follow_edits(self, event: ev.Refining | ev.Refined | ev.Edited) -> None:
         match event:

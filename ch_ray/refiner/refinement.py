@@ -5,7 +5,7 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from ch_ray.agent.protocols import Site, once
-from ch_ray.agent.recap import recount
+from ch_ray.agent.recap import recount_within
 from ch_ray.agent.templates import render
 from ch_ray.agent.toolbox import Toolbox
 from ch_ray.agent.tools.base import Rules
@@ -50,6 +50,7 @@ class Terms(NamedTuple):
     demonstration: str = ""
     vetoes: tuple[Veto, ...] = ()
     checks: ChecksSettings = ChecksSettings()
+    passes: tuple[str, ...] = tuple(each.name for each in PASSES)
 
 
 class Refinement:
@@ -59,13 +60,14 @@ class Refinement:
         self._draft = draft
         self._terms = terms
         self._terse = terms.model.terse
+        self._passes = [each for each in PASSES if each.name in terms.passes]
         self._done: list[Passed] = []
 
     async def run(self) -> list[Passed]:
         """Each pass sees the edits of those before it. One that fails loses only its own."""
         draft, brief = self._draft, self._brief
         site = Site(f"refine/{brief.round}", "refiner", brief.last, self._terms.seed)
-        for each in PASSES:
+        for each in self._passes:
             before = draft.harness
             passed = await once(
                 draft.clerk, (site / each.name).at, partial(self._pass, each, site / each.name)
@@ -84,7 +86,9 @@ class Refinement:
     async def _converse(self, this: Pass, site: Site) -> tuple[tuple[Edit, ...], str]:
         """The pass ends with the first reply that has no call, or that says it is the last."""
         draft, terse = self._draft, self._terse
-        toolbox = Toolbox(draft, [this.tool] if terse else TOOLS, self._terms.rules, terse=terse)
+        ablated = [each.tool for each in PASSES if each not in self._passes]
+        tools = [this.tool] if terse else [tool for tool in TOOLS if tool not in ablated]
+        toolbox = Toolbox(draft, tools, self._terms.rules, terse=terse)
         conversation, before, flaws = Conversation(), draft.harness, 0
         edits: list[Edit] = []
         turns = 1 if terse else self._terms.turns
@@ -125,7 +129,8 @@ class Refinement:
         task = self._render(
             "pass",
             this=this,
-            number=PASSES.index(this) + 1,
+            number=self._passes.index(this) + 1,
+            passes=len(self._passes),
             turns=terms.turns,
             done=self._done,
             harness=harness,
@@ -141,16 +146,9 @@ class Refinement:
 
     @cached_property
     def _evidence(self) -> str:
-        # The steps get about half of the context, at 3.5 characters a token.
-        room = int(self._terms.model.context_tokens * 1.75)
-        width = min(max(room // (3 * len(self._window)), 60), 1500)
-        steps: list[str] = []
-        for step in reversed(self._window):
-            if (room := room - len(text := recount(step, width))) < 0 and steps:
-                break
-            steps.append(text)
+        steps = recount_within(self._window, self._terms.model.context_tokens)
         presses = sum(len(step.inputs) for step in self._window)
-        return self._render("evidence", brief=self._brief, steps=steps[::-1], presses=presses)
+        return self._render("evidence", brief=self._brief, steps=steps, presses=presses)
 
     def _failing(self, kind: Kind) -> dict[str, str]:
         """The whole text of entries that failed in the window and are not mended, as far as room allows."""

@@ -1,15 +1,33 @@
 """When the Refiner runs, and with what."""
 
+from typing import Literal, get_args
+
 from pydantic import Field
 
 from ch_ray.models.settings import ModelSettings
 from ch_ray.refiner.upkeep import FitSettings, TidySettings, TimingSettings
 from ch_ray.values import UserPath, Value
 
+PassName = Literal["prompt", "subagents", "skills", "memory"]
+
+
+class GepaSettings(Value):
+    rollouts: int = Field(24, ge=1)
+    """How many GEPA gets. After the last, its best prompt plays on with no more resets."""
+    batch: int = Field(2, ge=1)
+    """The rollouts by which it scores one prompt."""
+
 
 class RefinerSettings(Value):
     enabled: bool = True
     """Whether there is a Refiner."""
+    method: Literal["passes", "reflexion", "gepa"] = "passes"
+    """The paper's four passes, or a baseline."""
+    passes: tuple[PassName, ...] = get_args(PassName)
+    """Leave one out, and the Refiner cannot edit that part of the harness."""
+    reflections: int = Field(3, ge=1)
+    """How many Reflexion keeps."""
+    gepa: GepaSettings = GepaSettings()
     warmup: int = Field(25, ge=1)
     """W: the first refinement follows this step."""
     every: int = Field(50, ge=1)
@@ -38,7 +56,7 @@ class RefinerSettings(Value):
 
     @property
     def needs_no_model(self) -> bool:
-        return self.enabled and self.model_free and self.model is None
+        return self.enabled and self.model_free and self.model is None and self.method == "passes"
 
     def round_after(self, step: int) -> int | None:
         """The number of the refinement that follows this step, if one does."""

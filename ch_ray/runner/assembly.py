@@ -29,6 +29,7 @@ from ch_ray.runner.kept import opening
 from ch_ray.runner.limits import Clock
 from ch_ray.runner.policy import policy_for
 from ch_ray.runner.refinery import Refinery
+from ch_ray.runner.rollouts import Rollouts
 from ch_ray.runner.runner import Runner
 from ch_ray.runner.settings import RunSettings
 from ch_ray.runner.sharing import Share
@@ -77,11 +78,12 @@ async def assemble(
             (first or ledger.starts[0]).demonstration,
             (*checks.vetoes, *objections_for(settings)),
             settings.checks,
+            settings.refiner.passes,
         )
         lent = stack.enter_context(crew.lend(clerk))
         examiner = stack.enter_context(crew.lend(trials)) if trials else None
         refiner = await enter(crew.place("Refiner", Refiner, terms, settings.harness, lent, examiner))
-        policy = checks.around(policy_for(settings, ledger, clerk, rules, refiner))
+        policy = checks.around(policy_for(settings, ledger, clerk, terms, refiner))
         refinery = Refinery(ledger, clerk, policy, store, settings)
         stack.push_async_callback(refinery.close)
 
@@ -96,6 +98,8 @@ async def assemble(
         player = RandomPlayer(agent, setup.spec)
     if settings.player in ("person", "mcp"):
         player = await book.folder.io(Visitor, agent, book)
+    if settings.refiner.enabled and settings.refiner.method == "gepa":
+        player = Rollouts(player, ledger, clerk, stage, settings.refiner)
     return Runner(
         settings, book, clock, stage, store, player, refinery, share, coaching, checks.watcher
     ), clerk

@@ -22,7 +22,7 @@ from ch_ray.runner.continuity import changes, stored_settings
 from ch_ray.runner.kept import FILES
 from ch_ray.runner.settings import RunSettings
 
-FIXED = ("game", "task", "episodes", "world", "state", "symbols", "maze", "refiner.demo")
+FIXED = ("game", "task", "episodes", "resettable", "world", "state", "symbols", "maze", "refiner.demo")
 """What a run takes in as it begins. Inherited inputs mean something only in the game that they went into."""
 _BATCH = 2000
 

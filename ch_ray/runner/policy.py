@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ch_ray.agent.protocols import Clerk
-from ch_ray.agent.tools.base import Rules
 from ch_ray.journal.ledger import Ledger
+from ch_ray.refiner.baselines.reflexion import Reflexion
 from ch_ray.refiner.model_free.refiner import RULES, ModelFreeRefiner
+from ch_ray.refiner.refinement import Terms
 from ch_ray.refiner.refiner import Proposer
 from ch_ray.runner.revision import Reviser
+from ch_ray.runner.rollouts import AfterRollouts
 from ch_ray.runner.schedule import Due, Periodic, Schedule
 from ch_ray.runner.settings import RunSettings
 from ch_ray.runner.tidy import Tidy, objections_for
@@ -24,16 +26,22 @@ class Policy(NamedTuple):
 
 
 def policy_for(
-    settings: RunSettings, ledger: Ledger, clerk: Clerk, rules: Rules, refiner: Proposer
+    settings: RunSettings, ledger: Ledger, clerk: Clerk, terms: Terms, refiner: Proposer
 ) -> Policy:
-    chosen = settings.refiner
+    chosen, rules = settings.refiner, terms.rules
+    if chosen.method == "gepa":
+        from ch_ray.refiner.baselines.gepa import Gepa
+
+        return Policy(AfterRollouts(), {"passes": Gepa(ledger, clerk, terms, chosen.gepa)})
+    if chosen.method == "reflexion":
+        refiner = Reflexion(clerk, terms, chosen.reflections)
 
     def by_rules(ledger: Ledger) -> bool:
         fitted = ledger.fitness.last if chosen.fit.enabled else None
         return chosen.needs_no_model or bool(fitted and fitted.model_free)
 
     schedule = Timely(chosen, by_rules) if chosen.timing.enabled else Periodic(chosen)
-    proposers = {"passes": refiner, RULES: ModelFreeRefiner(clerk, rules.spec, chosen.lag)}
+    proposers = {"passes": refiner, RULES: ModelFreeRefiner(clerk, rules.spec, chosen.lag, chosen.passes)}
     revisers = [Tidy(ledger, objections, rules.offered) for objections in objections_for(settings)]
     return Policy(_Assigned(schedule, by_rules), proposers, revisers)
 

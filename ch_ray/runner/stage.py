@@ -63,6 +63,12 @@ class Stage:
     async def standing(self, known: int) -> Standing | None:
         return await self._do(lambda: self._play.standing(known))
 
+    async def furthest(self) -> int:
+        """The number of the last milestone that holds now, or 0."""
+        progress = self._play.progress
+        met = await self._do(progress.met)
+        return max((number for number, name in enumerate(progress.milestones, 1) if name in met), default=0)
+
     async def turn_over(self) -> None:
         """Begin the next episode, if one has ended."""
         if self._play.episodes:

@@ -12,7 +12,7 @@ from ch_ray.envs.consoles.protocol import Console
 from ch_ray.envs.games.describe import Description
 from ch_ray.envs.games.reader import Reader
 from ch_ray.envs.games.views import Sight
-from ch_ray.envs.protocol import IllegalActionError, Observation, Place, Spec, StaleSnapshotError
+from ch_ray.envs.protocol import RESET, IllegalActionError, Observation, Place, Spec, StaleSnapshotError
 from ch_ray.envs.settings import View
 
 WAIT = "WAIT"
@@ -54,6 +54,7 @@ class Game(Generic[AnyReader]):
         self.identity = console.identity
         self._console = console
         self._pace = pace
+        self._start: bytes | None = None
         self._sight = Sight(reader, view)
         self._sight.remember()
         self._stamp = f"snapshot {_SNAPSHOT_FORMAT}, {console.identity}\n".encode()
@@ -65,7 +66,14 @@ class Game(Generic[AnyReader]):
     def place(self) -> Place:
         return self.reader.place()
 
+    def allow_resets(self) -> None:
+        """To the present state."""
+        self._start = self.snapshot()
+
     def act(self, action: str) -> None:
+        if action == RESET and self._start:
+            self.restore(self._start)
+            return
         if action not in self.spec.actions:
             raise IllegalActionError(f"{action!r} is not a button. Use {', '.join(self.spec.actions)}.")
         if action == WAIT:

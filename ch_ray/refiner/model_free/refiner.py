@@ -1,6 +1,6 @@
 """One refinement by rules."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -30,6 +30,7 @@ class ModelFreeRefiner:
     clerk: Clerk
     spec: Spec
     lag: int = 0
+    passes: Collection[str] = ("skills", "memory")
 
     async def refine(self, brief: Refining, window: Sequence[Step], harness: Harness) -> list[Passed]:
         # No further than the ledger holds, so that the journal is not read again at each round.
@@ -43,6 +44,7 @@ class ModelFreeRefiner:
         return [
             await once(self.clerk, f"refine/{brief.round}/{name}", partial(_passed, name, edits, harness))
             for name, edits in found.items()
+            if name in self.passes
         ]
 
 
