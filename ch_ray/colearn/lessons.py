@@ -34,6 +34,8 @@ class Work(Value):
     into: Adapter
     """Its folder appears whole, once training is done."""
     seed: int = 0
+    backup: str | None = None
+    """An address that outlives this machine, where the state under way is kept too. The caller deletes it."""
 
 
 class Course(Work):

@@ -79,3 +79,22 @@ class GrpoSettings(PassSettings):
     """The reward for the action that the trajectory took."""
     format: float = Field(0.4, ge=0)
     """The reward for a well-formed call."""
+
+
+class Shape(Value):
+    """A model's sizes, for `--dry-run` where its config.json is not at hand. Training never reads them."""
+
+    billions: float = Field(gt=0)
+    """Of parameters, all experts, embeddings and towers included."""
+    layers: int = Field(ge=1)
+    """The language model's blocks."""
+    hidden: int = Field(ge=1)
+    """The width of a block's input."""
+    intermediate: int = Field(ge=1)
+    """The width inside its MLP."""
+    queries: int = Field(ge=1)
+    """Its attention's heads, times their width."""
+    keys: int = Field(ge=1)
+    """The same for its key heads."""
+    vocabulary: int = Field(ge=1)
+    """Tokens."""

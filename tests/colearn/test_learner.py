@@ -21,6 +21,7 @@ from ch_ray.colearn.lessons import Alternative, Course, Lesson
 from ch_ray.colearn.training import GuardSettings, LoraSettings, TrainSettings
 from ch_ray.errors import UsageError
 from ch_ray.models.adapters import WEIGHTS, prompt_of, read_record
+from ch_ray.models.local import network
 from ch_ray.models.local.sampler import Sampler
 from ch_ray.models.protocol import Adapter, Assistant, Call, ToolSpec, User
 from tests.colearn.schooling import LORA, ask, into, lesson, model_of, press, pressed
@@ -156,8 +157,16 @@ def test_what_does_not_fit_is_counted_and_never_cut(school, tmp_path):
         train(school, lessons, tmp_path / "b", TrainSettings(max_tokens=exact - 1))
 
 
-def test_a_kill_loses_one_step_and_leads_to_the_same_weights(model, school, trained, tmp_path, monkeypatch):
+@pytest.mark.parametrize("disk", ["kept", "lost"])
+def test_a_kill_loses_one_step_and_leads_to_the_same_weights(
+    model, school, trained, tmp_path, monkeypatch, disk
+):
     whole = train(school, COMPASS, tmp_path / "whole", start=trained.adapter, held_out=COMPASS)
+    work = {
+        "start": trained.adapter,
+        "held_out": COMPASS,
+        "backup": f"{tmp_path}-backup" if disk == "lost" else None,
+    }
     steps, step = [], schooling.Supervised.step
 
     def dying(self, number):
@@ -170,15 +179,31 @@ def test_a_kill_loses_one_step_and_leads_to_the_same_weights(model, school, trai
     monkeypatch.setattr(schooling, "_SAVING_SHARE", 1e9)
     monkeypatch.setattr(schooling.Supervised, "step", dying)
     with pytest.raises(SystemExit):
-        train(school, COMPASS, tmp_path / "broken", start=trained.adapter, held_out=COMPASS)
+        train(school, COMPASS, tmp_path / "broken", **work)
     assert not (tmp_path / "broken").exists()
-    again = train(School(model, LORA), COMPASS, tmp_path / "broken", start=trained.adapter, held_out=COMPASS)
+    if disk == "lost":
+        shutil.rmtree(tmp_path / "broken.partial")
+    again = train(School(model, LORA), COMPASS, tmp_path / "broken", **work)
     assert steps == [0, 1, 2, 3, 4, 5, 5, 6, 7]
     assert weights(again) == weights(whole)
     assert again.model_dump(exclude={"adapter", "seconds"}) == whole.model_dump(
         exclude={"adapter", "seconds"}
     )
     assert sorted(each.name for each in tmp_path.iterdir()) == ["broken", "whole"]
+
+
+def test_a_gpus_bf16_and_checkpoints_learn_too(model, tmp_path, monkeypatch):
+    monkeypatch.setattr(network, "_precision", lambda _: torch.bfloat16)
+    (school := School(model, LORA)).pupil.checkpoint_gradients()
+    runs = []
+    school.pupil.placement.adapted[0].mlp.register_forward_pre_hook(
+        lambda _, given: runs.append(given[0].dtype)
+    )
+    update = train(school, COMPASS, tmp_path / "a")
+    assert runs == [torch.bfloat16] * 2 * update.steps
+    assert update.losses[-1] < 0.8 * update.losses[0]
+    assert {each.dtype for each in load_file(tmp_path / "a" / WEIGHTS).values()} == {torch.float32}
+    assert pressed(Sampler(model), COMPASS[0].request, update.adapter)
 
 
 def test_a_cancelled_update_stops_and_leaves_no_adapter(school, tmp_path):

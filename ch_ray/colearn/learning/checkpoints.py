@@ -14,10 +14,11 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from ch_ray.colearn.learning.pupil import Pupil
-from ch_ray.colearn.learning.receipts import RECEIPT, digest_of, receipt
+from ch_ray.colearn.learning.receipts import BACKUP, RECEIPT, digest_of, receipt
 from ch_ray.colearn.learning.verdict import Marks
 from ch_ray.colearn.lessons import Course, Practice, Update
 from ch_ray.errors import RunError, UsageError
+from ch_ray.journal.folder import open_folder
 from ch_ray.models.adapters import CONFIG, RECORD, WEIGHTS, Record, prompt_of, public_name, read_record
 from ch_ray.models.local.files import fingerprint
 from ch_ray.values import Value
@@ -46,6 +47,7 @@ class Checkpoints:
         self._digest = digest_of(work)
         self._folder = Path(work.into.folder)
         self._partial = Path(f"{self._folder}.partial")
+        self._backup = open_folder(work.backup) if work.backup else None
         self.optimizer = torch.optim.AdamW(
             pupil.weights.values(), weight_decay=work.settings.weight_decay, fused=True
         )
@@ -58,6 +60,8 @@ class Checkpoints:
 
     def resume(self) -> Progress | None:
         """Put weights and optimiser where this work was broken off, if it was."""
+        if self._backup and not (self._partial / "state").exists() and (kept := self._backup.get(BACKUP)):
+            open_folder(self._partial).put("state", kept)
         with suppress(OSError, SafetensorError, ValidationError):
             with safe_open(self._partial / "state", "pt") as file:
                 progress = Progress.model_validate_json(file.metadata()["progress"])
@@ -73,6 +77,10 @@ class Checkpoints:
             save_file(self._pupil.snapshot() | self._moments(), self._partial / "next", note)
             _sync(self._partial / "next")
             (self._partial / "next").replace(self._partial / "state")
+        if self._backup:
+            # A store that is out for a while must not end the training.
+            with suppress(RunError):
+                self._backup.put(BACKUP, (self._partial / "state").read_bytes())
 
     def finish(self, update: Update) -> None:
         with self._writing():

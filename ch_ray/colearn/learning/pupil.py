@@ -6,6 +6,7 @@ from pathlib import Path
 
 import peft
 import torch
+from peft.tuners.lora.layer import LoraLayer
 from torch import Tensor, nn
 
 from ch_ray.colearn.learning.placement import place
@@ -46,6 +47,10 @@ class Pupil:
             if weight.requires_grad
         }
         """By their names in an adapter's file."""
+        network.mixed = network.module.dtype == torch.bfloat16
+        for layer in network.module.modules():
+            if isinstance(layer, LoraLayer):
+                layer.cast_input_dtype_enabled = not network.mixed
         self._checkpoints = False
         if network.device.type == "cuda":
             self.checkpoint_gradients()

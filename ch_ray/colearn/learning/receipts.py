@@ -10,6 +10,8 @@ from ch_ray.errors import UsageError
 from ch_ray.values import Value
 
 RECEIPT = "update.json"
+BACKUP = "state"
+"""The one file at `Work.backup`."""
 
 
 class _Receipt(Value):

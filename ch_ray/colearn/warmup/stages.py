@@ -9,6 +9,7 @@ from threading import Event
 from typing import TypeVar
 
 from ch_ray.colearn.learner import Learner
+from ch_ray.colearn.learning.receipts import BACKUP
 from ch_ray.colearn.lessons import Course, Lesson, Practice, Update
 from ch_ray.colearn.training import PassSettings
 from ch_ray.colearn.warmup.gathering import Tally, gather
@@ -21,6 +22,7 @@ from ch_ray.values import Value
 
 SUMMARY = "warmup.json"
 """In the final adapter's folder."""
+BACKUPS = (f"sft/{BACKUP}", f"grpo/{BACKUP}")
 _STRETCH = 8
 _FEWEST_STRETCHES = 20
 
@@ -36,9 +38,17 @@ class Summary(Value):
 
 
 async def warm_up(
-    student: RunSettings, warmup: WarmupSettings, out: str, learner: Learner, say: Callable[[str], None]
+    student: RunSettings,
+    warmup: WarmupSettings,
+    out: str,
+    learner: Learner,
+    say: Callable[[str], None],
+    backup: str | None = None,
 ) -> Adapter:
-    """`out` is a folder on the Learner's disk. It gains sft/, grpo/ and at last adapter/."""
+    """`out` is a folder on the Learner's disk. It gains sft/, grpo/ and at last adapter/.
+
+    Where that disk may be lost, each stage's state is also kept under the address `backup`, in `BACKUPS`.
+    """
     final, model = Path(out, "adapter"), student.model
     if (final / SUMMARY).is_file():
         return Adapter(name="warmup", folder=str(final))
@@ -58,7 +68,14 @@ async def warm_up(
     say(f"SFT on {len(lessons):,} lessons")
     settings = _within(warmup.sft, model.window_tokens)
     sft = await learner.train(
-        Course(lessons=lessons, held_out=held_out, start=start, into=stage("sft"), settings=settings)
+        Course(
+            lessons=lessons,
+            held_out=held_out,
+            start=start,
+            into=stage("sft"),
+            backup=backup and f"{backup}/sft",
+            settings=settings,
+        )
     )
     if sft.worse:
         raise RunError(f"The warm-up did harm: {sft.worse}. Lower warmup.sft.rate, and give another out=.")
@@ -70,6 +87,7 @@ async def warm_up(
             held_out=held_out,
             start=sft.adapter,
             into=stage("grpo"),
+            backup=backup and f"{backup}/grpo",
             settings=_within(warmup.grpo, model.window_tokens),
         )
         grpo = await learner.reinforce(practice)

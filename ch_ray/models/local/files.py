@@ -52,8 +52,8 @@ def fingerprint(folder: Path) -> str:
     return digest.hexdigest()[:16]
 
 
-def is_here(name: str) -> bool:
-    return bool(_folder(name) or _cached(name))
+def is_here(name: str, *, weights: bool = True) -> bool:
+    return bool(_folder(name) or _cached(name, weights=weights))
 
 
 def fetch_files(name: str, *, weights: bool = True) -> Path:
@@ -62,6 +62,16 @@ def fetch_files(name: str, *, weights: bool = True) -> Path:
     if missing := _missing(folder, weights=weights):
         raise UsageError(f"{name} cannot be used as a local model: it has no {missing}.")
     return folder
+
+
+def fetch_processor(name: str) -> Path:
+    """As `fetch_files`, for a model that sees. An earlier release downloaded none of its image settings."""
+    folder = fetch_files(name, weights=False)
+    return (
+        folder
+        if is_folder(name) or any(folder.glob("*processor_config.json"))
+        else _download(name, weights=False)
+    )
 
 
 def _folder(name: str) -> Path | None:

@@ -12,7 +12,7 @@ from safetensors import SafetensorError
 from ch_ray.errors import RunError
 from ch_ray.models.local.draft import Compiled, Draft
 from ch_ray.models.local.eyes import Glance
-from ch_ray.models.local.files import fetch_files
+from ch_ray.models.local.files import fetch_files, fetch_processor
 from ch_ray.models.local.memo import Memo
 from ch_ray.models.local.rendering import Renderer
 from ch_ray.models.settings import ModelSettings
@@ -30,7 +30,9 @@ class Lexicon:
             if not isinstance(tokenizer, transformers.TokenizersBackend):
                 raise ValueError("its tokenizer is not one of the `tokenizers` library")
             self.config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
-            self.glance = Glance(folder) if settings.vision and sees(self.config) else None
+            self.glance = (
+                Glance(fetch_processor(settings.name)) if settings.vision and sees(self.config) else None
+            )
             """None where images are left out."""
             self.renderer = Renderer(tokenizer, self.glance.tokens if self.glance else None)
             size = max(self.config.get_text_config().vocab_size, len(tokenizer))

@@ -2,6 +2,7 @@
 
 import inspect
 import os
+from contextlib import nullcontext
 from typing import Any
 
 import torch
@@ -35,6 +36,8 @@ class Network:
             self.module.requires_grad_(False).to(self.device)
         bounds = (getattr(self.config, "max_position_embeddings", None), settings.window_tokens)
         self.window: int | None = min(filter(None, bounds), default=None)
+        self.mixed = False
+        """It has been given layers in fp32, which are to compute in bf16 as the others do."""
         self.arguments = frozenset(inspect.signature(self.module.forward).parameters)
         self._eyes = Eyes(lexicon.glance, self.module) if lexicon.glance else None
 
@@ -52,7 +55,8 @@ class Network:
         # transformers renamed this argument during version 5, and vLLM holds its users to older releases.
         more["cache" if "cache" in self.arguments else "past_key_values"] = cache
         ids = torch.tensor(rows, device=self.device)
-        output = self.module(input_ids=ids, use_cache=cache is not None, logits_to_keep=keep, **more)
+        with torch.autocast(self.device.type, torch.bfloat16) if self.mixed else nullcontext():
+            output = self.module(input_ids=ids, use_cache=cache is not None, logits_to_keep=keep, **more)
         logits: Tensor = output.logits
         return logits
 
