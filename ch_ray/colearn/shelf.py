@@ -26,7 +26,8 @@ class Shelf:
         return self._disk.path / path
 
     def weights(self, path: str, version: int) -> Weights:
-        adapter = Adapter(name=path.replace("/", "-"), folder=str(self.local(path)))
+        owner = Path(path).parts[:2][-1] if version else "warmup"
+        adapter = Adapter(name=f"{owner}-v{version}", folder=str(self.local(path)))
         return Weights(version, adapter, str(self._folder.child(path)))
 
     async def fetch(self, path: str) -> bool:

@@ -17,7 +17,7 @@ from ch_ray.models.adapters import ADAPTER_FILES
 from ch_ray.models.protocol import Assistant, Reply
 from ch_ray.runner import casting
 from ch_ray.tenancy import Tenancy
-from tests.playing import DONE, call, press, role_of, step_of
+from tests.playing import DONE, call, press, role_of, step_of, told
 
 SMALL = ("cluster=inline", "harness=minimal", "colearn.iterations=2", "colearn.steps=4", "colearn.held_out=0")
 WINDOWS = ("judge.window=2", "judge.stride=2")
@@ -28,7 +28,9 @@ def wander(request):
     if role_of(request) != "agent":
         return DONE
     if request.tools[0].name == "act":
-        return call("act", action=("A B", "B C", "C A")[(step_of(request) - 1) % 3])
+        # The smallest disk goes round, which is always allowed and never wins.
+        peg = re.findall(r"([ABC]): (?:\d )*1\b", told(request))[-1]
+        return call("act", action=f"{peg} {'BCA'['ABC'.index(peg)]}")
     return press("LEFT" if step_of(request) % 2 else "RIGHT")
 
 
@@ -50,18 +52,18 @@ class Classroom:
     def __init__(self, monkeypatch, tmp_path, serve):
         self.policy, self.worse = wander, lambda course: None
         self.requests, self.courses, self.log = [], [], []
-        self._home, self._serve = tmp_path, serve
+        self.home, self._serve = tmp_path, serve
         monkeypatch.setattr(casting, "_WEIGHTS", Tenancy(lambda settings: _Student(self)))
         monkeypatch.setattr(school, "Learner", lambda model, lora: _Learner(self))
 
     def colearn(self, *words, out="out", **keywords):
-        address = out if "://" in out else self._home / out
+        address = out if "://" in out else self.home / out
         return Result(api.colearn(*SMALL, *WINDOWS, *words, f"out={address}", **keywords))
 
     def hire(self, who, script):
         """A scripted judge or teacher, over real HTTP: its server, and the words that name it."""
         server = self._serve(script)
-        words = {"": "openai", ".name": "scripted", ".base_url": server.url("openai"), ".price.input": 1000}
+        words = {"": "openai", ".name": "scripted", ".base_url": server.url("openai"), ".price.input": 10}
         words[".price.output"] = 0
         return server, [f"{who}.model{key}={value}" for key, value in words.items()]
 
