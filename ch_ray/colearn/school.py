@@ -71,7 +71,9 @@ class School:
         job, loop, crew = self._job, self._settings.colearn, self._ground.crew
         async with AsyncExitStack() as stack:
             shelf = Shelf(self._folder, Path(stack.enter_context(TemporaryDirectory(prefix="ch-adapters-"))))
-            model = job.settings.model.model_copy(update={"device": loop.device or job.settings.model.device})
+            # On a cluster, the Learner's actor sees only the GPU that it was given.
+            device = loop.device if job.settings.cluster != "attach" else None
+            model = job.settings.model.model_copy(update={"device": device or job.settings.model.device})
             learner = await stack.enter_async_context(
                 crew.place("Learner", Learner, model, self._settings.lora)
             )

@@ -32,7 +32,7 @@ class LoopSettings(Value):
     take_turns: bool = False
     """The student's weights and the Learner's are never in memory together, so that one GPU serves both."""
     device: str | None = Field(None, pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
-    """Where the Learner trains, if not on `model.device`."""
+    """Where the Learner trains, if not on `model.device`. With `cluster=attach`, Ray chooses."""
 
 
 class StaffSettings(Value):
