@@ -16,6 +16,7 @@ from ch_ray.colearn.shelf import Shelf
 from ch_ray.colearn.student import Student
 from ch_ray.colearn.tasks import together
 from ch_ray.colearn.turns import Turns
+from ch_ray.colearn.warmup.stages import warm_up
 from ch_ray.errors import RunError
 from ch_ray.journal.events import State
 from ch_ray.journal.inbox import stop_reason
@@ -102,8 +103,12 @@ class School:
             adapter = await asyncio.to_thread(find_adapter, path, student.model.name)
             return Weights(0, adapter, adapter.folder)
         if not await shelf.fetch(WARM_UP):
-            await self._demonstrate()
-            raise RunError(f"{self._folder}/{WARM_UP} holds no adapter. Give one as model.adapter.")
+            warmup = settings.warmup.model_copy(
+                update={"runs": (*settings.warmup.runs, *await self._demonstrate())}
+            )
+            self._say("beginning")
+            await warm_up(student, warmup, str(shelf.local(WARM_UP).parent), learner, self._say)
+            await shelf.store(WARM_UP)
         return shelf.weights(WARM_UP, 0)
 
     async def _demonstrate(self) -> list[str]:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from ch_ray.colearn.training import LoraSettings, TrainSettings
+from ch_ray.colearn.warmup.settings import WarmupSettings
 from ch_ray.models.settings import ModelSettings
 from ch_ray.refiner.rubric import Weights
 from ch_ray.values import Value
@@ -91,10 +92,11 @@ class TrainingSettings(Value):
     demonstrations: DemonstrationSettings = DemonstrationSettings()
     lora: LoraSettings = LoraSettings()
     train: TrainSettings = TrainSettings()
+    warmup: WarmupSettings = WarmupSettings()
 
     @property
     def warms_up(self) -> bool:
-        return self.colearn.warm_up and bool(self.demonstrations.worlds)
+        return self.colearn.warm_up and bool(self.warmup.runs or self.demonstrations.worlds)
 
     @property
     def staff_models(self) -> list[ModelSettings]:

@@ -4,6 +4,8 @@ import asyncio
 import shutil
 from pathlib import Path
 
+from ch_ray.colearn.learning.receipts import RECEIPT
+from ch_ray.colearn.warmup.stages import SUMMARY
 from ch_ray.errors import UsageError
 from ch_ray.journal.folder import Folder
 from ch_ray.models.adapters import ADAPTER_FILES, RECORD
@@ -11,7 +13,7 @@ from ch_ray.models.protocol import Adapter
 from ch_ray.runner.weights import Weights, copy_files
 
 _OPTIMISER = "optimizer.safetensors"
-_FILES = (_OPTIMISER, "update.json", "warmup.json", *ADAPTER_FILES)
+_FILES = (_OPTIMISER, RECEIPT, SUMMARY, *ADAPTER_FILES)
 """The record is last, so a copy that has it is whole."""
 
 

@@ -2,7 +2,9 @@
 
 from fnmatch import fnmatch
 
+from ch_ray.colearn.board import WARM_UP
 from ch_ray.colearn.records import Plan, read_iterations, read_plan
+from ch_ray.colearn.warmup.gathering import check_runs
 from ch_ray.errors import UsageError
 from ch_ray.journal.folder import Folder, open_folder
 from ch_ray.journal.roster import member_folder, read_roster
@@ -30,6 +32,8 @@ def check_training(training: Training, *, need_key: bool = True) -> Layout:
     folder = open_folder(out) if out else None
     if folder:
         check_same_training(folder, layout.plan)
+    if training.settings.warms_up and not (folder and folder.list(WARM_UP)):
+        check_runs(training.settings.warmup.runs)
     # What is wrong with one seed or world is wrong with them all.
     places = layout.runs(folder) if folder else [(None, run) for run in layout.lanes.values()]
     for place, run in {(run.player, run.state): (place, run) for place, run in reversed(places)}.values():

@@ -107,3 +107,22 @@ def test_a_reset_begins_the_game_again_and_keeps_the_harness_and_the_weights(roo
     assert second.state_before == first.state_before != first.state_after
     assert first.harness_before != first.harness_after == second.harness_before
     assert {step.adapter_version for step in done.ledgers[1].recent} == {1}
+
+
+def test_the_oracles_demonstrations_warm_the_student_up_once_unless_that_is_the_control(room):
+    words = (
+        "demonstrations.worlds=[1,2]",
+        "demonstrations.steps=5",
+        "warmup.grpo.steps=0",
+        "warmup.held_out=0",
+    )
+    assert room.colearn(*words, "colearn.iterations=0").status.reason == "the warm-up is done"
+    assert ([len(course.lessons) for course in room.courses], room.requests) == ([10], [])
+    done = room.colearn(*words, "colearn.iterations=1", "colearn.steps=2")
+    assert (done.iterations[0].played, len(room.courses)) == (0, 2)
+    assert room.requests[0].adapter == room.courses[1].start
+    assert room.courses[1].start.folder == str(done.folder.child("warmup/adapter"))
+    cold = room.colearn(
+        *words, "colearn.iterations=1", "colearn.steps=2", "colearn.warm_up=false", out="cold"
+    )
+    assert (cold.iterations[0].played, room.courses[2].start) == (None, None)

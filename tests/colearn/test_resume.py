@@ -11,7 +11,7 @@ from ch_ray.errors import RunError
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.inbox import ask_to_stop
 from ch_ray.journal.roster import read_any_status
-from tests.colearn.pupils import TASK, marked, marks, relabelled, wander
+from tests.colearn.pupils import TASK, marked, marks, relabelled
 from tests.playing import call
 
 STAGES = {
@@ -33,9 +33,11 @@ def staffed(room):
     return judge, teacher, (*TASK, *words, *more, "judge.form=rubric", "judge.at_once=1", "teacher.at_once=1")
 
 
-def test_a_kill_at_each_stage_in_turn_leads_to_the_same_result_and_pays_for_nothing_twice(room, staffed, monkeypatch):
+def test_a_kill_at_each_stage_in_turn_leads_to_the_same_result_and_pays_for_nothing_twice(
+    room, staffed, monkeypatch
+):
     """From the kill on nothing reaches the disk, which is all that the next process can tell of one."""
-    judge, teacher, words = staffed
+    _, teacher, words = staffed
     whole = room.colearn(*words, out="whole").essence
     dead, written, fatal = threading.Event(), [], [None]
 

@@ -61,12 +61,18 @@ def test_an_outage_is_waited_out_and_an_unreadable_answer_is_no_score(room):
             return faults.pop() if faults else marks(1)
         return marks(7) if 3 in marked(request) else marks(0)
 
-    judges, teacher, words = hire(room, judge, lambda r: ADVICE if relabelled(r) == 5 else call("act", move=1))
+    judges, teacher, words = hire(
+        room, judge, lambda r: ADVICE if relabelled(r) == 5 else call("act", move=1)
+    )
     done = room.colearn(*words, "judge.form=rubric", "judge.tries=2")
     assert rewards(done) == [1, None, 0]
     assert Counter(marked(each)[0] for each in judges.requests) == {1: 4, 3: 2, 5: 1}
     assert Counter(map(relabelled, teacher.requests)) == {5: 1, 6: 3}
-    assert [(row.step, row.source) for row in done.rows(1)] == [(1, "student"), (2, "student"), (5, "teacher")]
+    assert [(row.step, row.source) for row in done.rows(1)] == [
+        (1, "student"),
+        (2, "student"),
+        (5, "teacher"),
+    ]
     assert done.status.training.students[0].warning == "1 windows have no score; 1 low steps have no label"
 
 
@@ -106,7 +112,9 @@ def test_the_student_teaches_itself_with_its_live_adapter_and_takes_turns_with_t
 
 def test_several_seeds_feed_one_student(room):
     words = *hire(room, lambda request: marks(1))[2], "judge.form=rubric", "colearn.iterations=2"
-    done = room.colearn(*words, "seed=0,1,2", "colearn.students=one", "judge.actors=2", "colearn.held_out=0.3")
+    done = room.colearn(
+        *words, "seed=0,1,2", "colearn.students=one", "judge.actors=2", "colearn.held_out=0.3"
+    )
     assert [len(course.lessons) + len(course.held_out) for course in room.courses] == [18, 36]
     assert room.courses[0].held_out == room.courses[1].held_out[: len(room.courses[0].held_out)] != ()
     assert [ledger.adapted.name for ledger in done.ledgers] == [room.courses[0].into.name] * 3
