@@ -9,6 +9,7 @@ from typing import Literal, get_args, get_origin
 
 from pydantic import BaseModel
 
+from ch_ray.colearn.settings import TrainingSettings
 from ch_ray.runner.settings import RunSettings
 from ch_ray.settings import CONF, fields
 from ch_ray.sweep.settings import SweepSettings
@@ -26,7 +27,9 @@ file of `conf/`, whose values replace the defaults below:
 - `harness`: {harness}. The default is `continual`.
 
 A local model costs nothing, so with no limit but `limits.usd` it stops after 40 steps.
-`sweep.*` and `experiment` are for [sweeps](sweeps.md) alone.
+`sweep.*` and `experiment` are for [sweeps](sweeps.md) alone. `preset`, and all from `colearn.*` on, are for
+[`ch colearn` and `ch warmup`](colearning.md). There `judge.model` and `teacher.model` are chosen and set as
+`refiner.model` is; unset, they are Lantern's oracle.
 
 This page is written by `python -m tests.settings_page`.
 
@@ -37,6 +40,7 @@ This page is written by `python -m tests.settings_page`.
 
 def docstring(name):
     owner = SweepSettings if name.startswith("sweep.") else RunSettings
+    owner = TrainingSettings if name.partition(".")[0] in TrainingSettings.model_fields else owner
     *path, leaf = name.removeprefix("sweep.").split(".")
     for part in path:
         owner = owner.model_fields[part].annotation
@@ -54,8 +58,10 @@ def page():
         for name in ("model", "harness")
     }
     rows = []
-    for name, field in [*fields(), *fields(SweepSettings, "sweep.")]:
-        if name.startswith(("refiner.model.", "checks.reviewer.", "checks.judge.")):
+    for name, field in [*fields(), *fields(SweepSettings, "sweep."), *fields(TrainingSettings)]:
+        if name.startswith(
+            ("refiner.model.", "checks.reviewer.", "checks.judge.", "judge.model.", "teacher.model.")
+        ):
             continue
         default = "all" if name == "agent.tools" else json.dumps(field.default).strip('"') or '""'
         literal = next(

@@ -58,6 +58,7 @@ def rows(status: Status) -> dict[str, str]:
         "Harness": f"version {status.harness_version}, after {status.refinements} refinements"
         + (", edited by hand" if status.hand_edited else "")
         + (f"; {status.proposals} wait in `ch harness review`" if status.proposals else ""),
+        **({} if status.adapter_version is None else {"Adapter": f"version {status.adapter_version}"}),
         "Latest edit": status.latest_edit or "none",
         **({"Checks": verdicts} if verdicts else {}),
         **({"Turned down": status.latest_refusal} if status.latest_refusal else {}),

@@ -13,6 +13,7 @@ from ch_ray.journal.roster import (
     sum_up,
 )
 from ch_ray.journal.status import Status, is_running, stored_status
+from ch_ray.journal.training import CHARTER
 from ch_ray.values import Value
 from ch_ray.viewer.reading import map_reads
 from ch_ray.viewer.timeline import KILLED
@@ -35,7 +36,7 @@ def read_wall(folder: Folder, roster: Roster) -> Wall:
 
 
 def _status(folder: Folder, roster: Roster) -> SweepStatus:
-    if is_running(folder):
+    if is_running(folder) or folder.get(CHARTER, count=1):
         return read_sweep_status(folder, roster)
     statuses = map_reads(folder, partial(_member_status, folder), roster.members)
     return sum_up(folder, tuple(statuses), live=False)

@@ -92,12 +92,19 @@ export function wallPage(site, signal) {
     header({
       name: site.name, about: status.reason || site.dir, state: status.state, reason: status.reason,
       numbers: [["Finished", `${say.number(finished)} of ${say.number(members.length)}`], ["Steps", total("steps")],
-        ["Presses", total("presses")], ["Cost", say.dollars(status.usd)]],
+        ["Presses", total("presses")], ...learning(status.training), ["Cost", say.dollars(status.usd)]],
     });
     document.title = `${site.name} ${finished}/${members.length} · ${status.state}`;
     return (status.state === "running" ? 1000 : 4000) + 2 * members.length;
   });
   return { element, show() {} };
+}
+
+function learning(training) {
+  if (!training?.students.length) return [];
+  const done = Math.min(...training.students.map((each) => each.iterations));
+  const labels = training.students.reduce((sum, each) => sum + each.labels, 0);
+  return [["Iterations", `${done} of ${training.iterations}`], ["Labels", say.number(labels)]];
 }
 
 const cell = (member) => Object.entries(member.cell).map((pair) => pair.join("=")).join(" ");

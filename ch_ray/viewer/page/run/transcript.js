@@ -39,6 +39,7 @@ export class Transcript {
 
   #heading({ before, events, presses, usd }) {
     const version = events.find((each) => each.kind === "prompted")?.harness_version;
+    const adapter = events.find((each) => each.kind === "replied" && each.role === "agent")?.reply.adapter;
     const copy = async () => {
       const address = new URL(stepLink(before.step), location.href).href;
       // There is no clipboard for a page that came over plain HTTP from another machine.
@@ -50,6 +51,7 @@ export class Transcript {
       h("span.faint.grow", presses !== null && `${say.presses(presses)}${usd ? ` and ${say.dollars(usd)}` : ""} so far`),
       events.some((each) => each.kind === "refining") &&
         h("button.quiet.chip", { onclick: () => this.reveal() }, "refinement ↓"),
+      Boolean(adapter) && h("span.chip", `adapter ${adapter}`),
       version !== undefined && h("a.chip", { href: harnessLink({ version }) }, `harness v${version}`));
   }
 
@@ -77,6 +79,8 @@ export class Transcript {
       case "started":
         return note("", h("b", event.origin ? `Forked from ${event.origin.dir}` : "Resumed"),
           h("span.faint", new Date(event.time).toLocaleString()), event.version && versionLine(event.version));
+      case "adapted":
+        return note("refiner", h("b", `Adapter version ${event.version} went live`), h("span.faint", event.address));
       case "ended":
         return note(event.state, h("b", `The run ${event.state}`), h("span", event.reason));
       default:
