@@ -58,6 +58,7 @@ class Docket:
         """Edits that were rolled back alone, so that the harm was theirs."""
         self.edited_at: dict[Key, int] = {}
         self.judged_at = 0
+        self.rolled_back_at = 0
         self._on_probation: tuple[str, ...] = ()
 
     @property
@@ -124,6 +125,7 @@ class Docket:
     def _judge(self, event: ev.Judged) -> None:
         self.judged_at = event.step
         undone = [ruling for ruling in event.rulings if ruling.verdict == "rolled back"]
+        self.rolled_back_at = event.step if undone else self.rolled_back_at
         for ruling in event.rulings:
             if ruling.check != "probation":
                 continue

@@ -44,7 +44,9 @@ class Stage:
         self._environment = self._play.environment
         self._rules = settings.rules(self._environment.spec)
         self._sandbox = SANDBOXES.enter(settings.sandbox) if settings.agent.runs_code else None
-        self._records = settings.checks.trials and not isinstance(self._environment, Restorable)
+        # A second instance of a task that is not repeatable would be another task, or the same robot.
+        self._can_copy = isinstance(self._environment, Restorable) and self._environment.spec.repeatable
+        self._records = settings.checks.trials and not self._can_copy
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="stage")
         self._closing = threading.Event()
 
@@ -121,7 +123,7 @@ class Stage:
         return await self._do(run)
 
     async def can_copy(self) -> bool:
-        return isinstance(self._environment, Restorable)
+        return self._can_copy
 
     async def snapshot(self) -> bytes | None:
         environment = self._environment

@@ -26,7 +26,7 @@ class Showing(NamedTuple):
     interrupted: bool
     """It ended with text on the screen."""
     off_record: bool = False
-    """It made a move that the recorded call did not, so nothing is known of the rest."""
+    """It made a move that the recorded call did not, or the task ended, so nothing follows from it."""
 
     @property
     def end(self) -> Place:

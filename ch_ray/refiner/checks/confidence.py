@@ -9,7 +9,7 @@ from ch_ray.journal.events import Ruling
 from ch_ray.journal.ledger import Ledger
 from ch_ray.journal.steps import Step
 from ch_ray.refiner.checks.probation import Decision, stretch
-from ch_ray.refiner.checks.signs import has_failed, news_in
+from ch_ray.refiner.checks.signs import has_failed, news_in, repeats
 
 _FEWEST = 3
 """The steps that it takes to say anything of a memory that is about no one cell."""
@@ -29,10 +29,7 @@ def reweighings(ledger: Ledger, window: int) -> Iterator[Decision]:
     """For the last `window` steps. Each memory moves by one at most."""
     steps = stretch(ledger, ledger.steps, window)
     found = {step.number for step in steps if news_in(step, ledger.ground)}
-    first = {step.observation: step.number for step in reversed(steps)}
-    lost = {
-        step.number for step in steps if has_failed(step) or first[step.observation] < step.number
-    } - found
+    lost = ({step.number for step in steps if has_failed(step)} | repeats(steps)) - found
     for name, memory in sorted(ledger.lineage.current.memories.items()):
         key = Key("memory", name)
         if memory.pinned or is_skill_data(memory):

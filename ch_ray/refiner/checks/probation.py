@@ -1,6 +1,6 @@
 """The verdicts that fall due after a step. An edit is watched from the first step in which it is in play."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
@@ -32,8 +32,13 @@ class Probation:
 
     def decisions(self) -> Iterator[Decision]:
         docket = self._ledger.docket
-        for watch in docket.watches.values():
-            yield from filter(None, [self._own_failures(watch) or self._verdict(watch)])
+        starts = {key: self._start(watch) for key, watch in docket.watches.items()}
+        latest = max((start for start in starts.values() if start is not None), default=0)
+        for key, watch in docket.watches.items():
+            if decision := self._own_failures(watch):
+                yield decision
+            elif (start := starts[key]) is not None:
+                yield from filter(None, [self._verdict(watch, start, latest)])
         for watch in docket.appeals.values():
             if self._ledger.steps == watch.since + self._window:
                 yield from filter(None, [self._appeal(watch)])
@@ -46,21 +51,19 @@ class Probation:
         reason = f"{errors} of its {calls} calls failed"
         return self._ruling(key, verdict="rolled back", reason=reason), _undo(watch, reason)
 
-    def _verdict(self, watch: Watch) -> Decision | None:
-        ledger, key = self._ledger, watch.edit.key
-        start = ledger.steps - self._window
-        if start < watch.since or not self._is_in_play(watch, stretch(ledger, start + 1, self._window + 1)):
+    def _verdict(self, watch: Watch, start: int, latest: int) -> Decision | None:
+        """Harm may be slow to show, so there is a second window: unless a later edit could be its cause."""
+        ledger, key, now = self._ledger, watch.edit.key, self._ledger.steps
+        is_suspect = start == latest and ledger.docket.rolled_back_at <= start
+        if now == start + self._window or (now > start + self._window and is_suspect):
+            baseline = start if watch.baseline is None else watch.baseline
+            if reason := harm(self._signs(baseline), self._signs(now)):
+                reason = f"after step {start}, {reason}"
+                ruling = self._ruling(key, verdict="rolled back", reason=reason, baseline=baseline)
+                return ruling, _undo(watch, reason)
+        if now < start + 2 * self._window or (ledger.errors[key] and ledger.uses[key] < _FAILURES):
             return None
-        baseline = start if watch.baseline is None else watch.baseline
-        if reason := harm(self._signs(baseline), self._signs(ledger.steps)):
-            reason = f"after step {start}, {reason}"
-            ruling = self._ruling(key, verdict="rolled back", reason=reason, baseline=baseline)
-            return ruling, _undo(watch, reason)
-        if ledger.errors[key] and ledger.uses[key] < _FAILURES:
-            return None
-        return self._ruling(
-            key, verdict="kept", reason=f"no harm in steps {start + 1} to {ledger.steps}"
-        ), None
+        return self._ruling(key, verdict="kept", reason=f"no harm in steps {start + 1} to {now}"), None
 
     def _appeal(self, watch: Watch) -> Decision | None:
         """Play also goes badly for reasons of its own. If it is no better without the edit, that was so."""
@@ -72,28 +75,38 @@ class Probation:
         edit = watch.edit.model_copy(update={"reason": reason})
         return self._ruling(edit.key, verdict="restored", reason=reason), edit
 
-    def _is_in_play(self, watch: Watch, steps: Sequence[Step]) -> bool:
-        """Whether the edit can have mattered in the last of these steps."""
+    def _start(self, watch: Watch) -> int | None:
+        """The step after which it came into play, if it has in the last two windows."""
+        now, window = self._ledger.steps, self._window
+        first = max(watch.since, now - 2 * window)
+        steps = stretch(self._ledger, now, now - first + window)
         key, entries = watch.edit.key, [entry for entry in (watch.before, watch.edit.entry) if entry]
         if key.kind == "memory":
-            here = {None, steps[-1].place.location, *(place.location for place in steps[-1].path)}
-            return any(isinstance(entry, Memory) and entry.location in here for entry in entries)
-        if key.kind not in ("skill", "subagent") or any(_is_advice(entry) for entry in entries):
-            return True
-        # One that the agent was using is in play at once: it may have stopped because of the edit.
+            maps = {entry.location for entry in entries if isinstance(entry, Memory)}
+            there = (step for step in steps if None in maps or maps & _maps_of(step))
+            return next((step.number - 1 for step in there if step.number > first), None)
+        if key.kind not in ("skill", "subagent") or any(map(_is_advice, entries)):
+            return first
         outer = callers(key.id, self._ledger.lineage.current.skills) if key.kind == "skill" else []
         used = {key, *map(partial(Key, "skill"), outer)}
-        return any(
-            call.outcome.used in used or (not call.outcome.ok and f'"{key.id}"' in call.call.arguments)
+        wanted = (
+            step.number
             for step in steps
             for call in step.calls
+            if call.outcome.used in used or (not call.outcome.ok and f'"{key.id}"' in call.call.arguments)
         )
+        # One that the agent was using is in play at once: it may have stopped because of the edit.
+        return next((max(number - 1, first) for number in wanted), None)
 
     def _signs(self, last: int) -> Signs:
         return read_signs(stretch(self._ledger, last, self._window), self._ledger.ground)
 
     def _ruling(self, key: Key, **fields: object) -> Ruling:
         return Ruling.model_validate({"step": self._ledger.steps, "key": key, "check": "probation", **fields})
+
+
+def _maps_of(step: Step) -> set[str]:
+    return {place.location for place in (step.place, *step.path)}
 
 
 def _is_advice(entry: object) -> bool:

@@ -9,8 +9,6 @@ from ch_ray.journal.steps import Step
 
 _COLLAPSE = 5
 """New places have dried up when they fall to a fifth."""
-_RETREAD = 2
-"""Presses for each cell visited. Going back over known ground to somewhere takes about one."""
 _DEARER = 2.5
 
 
@@ -21,15 +19,21 @@ class Signs(NamedTuple):
     errors: int
     """Steps with a failed call or module, or with no call."""
     loops: int
-    """Steps that began exactly as an earlier one of the stretch did."""
+    """Steps that repeated an earlier one of the stretch."""
+    free: int
+    """Steps that began with no text on the screen. Talk and fights take what they take."""
     presses: int
-    """Of the steps that began with no text on the screen: talk and fights take what they take."""
+    """In those."""
     cells: int
     tokens: int
 
     @property
     def retread(self) -> float:
         return self.presses / self.cells if self.cells else 0.0
+
+    @property
+    def stride(self) -> float:
+        return self.presses / self.free if self.free else 0.0
 
 
 def read_signs(steps: Sequence[Step], ground: Ground) -> Signs:
@@ -38,7 +42,8 @@ def read_signs(steps: Sequence[Step], ground: Ground) -> Signs:
         steps=len(steps),
         news=sum(news_in(step, ground) for step in steps),
         errors=sum(map(has_failed, steps)),
-        loops=len(steps) - len({step.observation for step in steps}),
+        loops=len(repeats(steps)),
+        free=sum(not step.screen_text for step in steps),
         presses=sum(len(step.inputs) for step in steps if not step.screen_text),
         cells=len(cells),
         tokens=sum(step.usage.input + step.usage.output for step in steps),
@@ -48,6 +53,12 @@ def read_signs(steps: Sequence[Step], ground: Ground) -> Signs:
 def news_in(step: Step, ground: Ground) -> int:
     facts: set[Place | str] = {*step.path, step.screen_text}
     return sum(ground.first_seen(fact) == step.number for fact in facts if fact)
+
+
+def repeats(steps: Sequence[Step]) -> set[int]:
+    """The steps that saw and pressed exactly what an earlier one had."""
+    firsts = {(step.observation, *step.inputs): step.number for step in reversed(steps)}
+    return {step.number for step in steps} - {*firsts.values()}
 
 
 def has_failed(step: Step) -> bool:
@@ -67,13 +78,26 @@ def harm(before: Signs, after: Signs) -> str | None:
         return f"steps with a failed call went from {was.errors} to {after.errors} {steps}"
     if after.loops - was.loops >= 0.4 * after.steps and after.news <= was.news / 2:
         return f"steps that went round a loop went from {was.loops} to {after.loops} {steps}"
-    if was.news >= after.steps and after.news <= was.news / _COLLAPSE and after.retread >= _RETREAD:
-        return f"new places and texts went from {was.news} to {after.news} {steps}, over the same ground"
-    if (
-        after.presses >= _DEARER * max(was.presses, after.steps)
-        and after.retread >= _DEARER * was.retread > 0
-    ):
-        return f"presses went from {was.presses} to {after.presses} {steps}, and found no more"
+    if min(was.free, after.free) >= after.steps / 2 and was.cells and (words := _worse_walking(was, after)):
+        return words
     if after.tokens >= _DEARER * was.tokens > 0:
         return f"tokens went from {was.tokens:,} to {after.tokens:,} {steps}, and found no more"
+    return None
+
+
+def _worse_walking(was: Signs, after: Signs) -> str | None:
+    """Going back over known ground to somewhere finds nothing either, but it covers as much at each press."""
+    steps, retread = f"in {after.steps} steps", after.retread / max(was.retread, 1)
+    fall = f"new places and texts went from {was.news} to {after.news} {steps}"
+    was_finding = was.news >= after.steps
+    if (
+        was_finding
+        and after.news <= was.news / _COLLAPSE
+        and (retread >= 2 or after.cells <= was.cells / _COLLAPSE)
+    ):
+        return f"{fall}, over the same ground"
+    if was_finding and after.news <= was.news / _DEARER and after.stride <= was.stride / _DEARER:
+        return f"{fall}, since each reply did far less"
+    if after.presses >= _DEARER * max(was.presses, after.steps) and retread >= _DEARER:
+        return f"presses went from {was.presses} to {after.presses} {steps}, and found no more"
     return None

@@ -49,7 +49,11 @@ class Understudy:
         def perform() -> Showing:
             play = self._wind_to(presses)
             self._at = None
-            return self._show(script, harness, play.environment, Take(play, self._rules.limits.presses))
+            if play.episodes:
+                play.episodes.turn_over()
+            showing = self._show(script, harness, play.environment, Take(play, self._rules.limits.presses))
+            # To play a task to its end is no fault, and a verdict must not tell that it was done.
+            return showing._replace(off_record=play.refusal is not None)
 
         return await self._do(perform)
 
