@@ -1,9 +1,10 @@
 """What the Refiner's tools work on: a draft of the harness, and the game as it was when the window closed."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from typing import Protocol
 
-from ch_ray.agent.protocols import Clerk, Site
+from ch_ray.agent.protocols import Clerk, Site, once
 from ch_ray.harness.checks import check
 from ch_ray.harness.edits import Edit, EditError
 from ch_ray.harness.entries import PLURALS, Kind
@@ -11,7 +12,7 @@ from ch_ray.harness.lineage import net
 from ch_ray.harness.search import Index
 from ch_ray.harness.settings import HarnessSettings
 from ch_ray.harness.value import Harness
-from ch_ray.journal.events import Outcome, Refining, Refusal
+from ch_ray.journal.events import Outcome, Refining, Refusal, Revised
 from ch_ray.sandbox.protocol import Script, Verdict
 
 Veto = Callable[[Edit, Harness, Harness, Refining], str | None]
@@ -63,6 +64,7 @@ class Draft:
             check(edit, "refiner", self.harness, after, self._limits)
             for veto in self._vetoes:
                 if cause := veto(edit, self.harness, after, self._brief):
+                    await once(self.clerk, (site / "veto").at, partial(_vetoed, Refusal(edit.key, cause)))
                     raise EditError(edit.key, cause)
         if self._examiner and any(edit.key.kind == "skill" for edit in changes):
             for key, reason in await self._examiner.examine(self.harness, changes, self._brief):
@@ -74,3 +76,7 @@ class Draft:
 
     async def run_code(self, script: Script) -> Verdict:
         return await self._run_code(script)
+
+
+async def _vetoed(refusal: Refusal, at: str) -> Revised:
+    return Revised(at=at, name="rule", author="refiner", refused=(refusal,))

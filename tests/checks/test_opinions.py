@@ -31,6 +31,7 @@ def test_an_edit_must_cite_steps_that_exist(play):
     )
     none, absent, _ = results(run.asked("refiner")[-1])
     assert "cites no step" in none
+    assert [each[1] for each in verdicts(run)] == ["evidence", "rule", "rule"]
     assert "cites step 40, and there are only steps 1 to 2" in absent
     assert "cites step 9" in run.outcome(1).text
     assert {each.content for each in run.harness.memories.values()} == {"Steps 1-2 show it.", "I saw it."}

@@ -39,10 +39,10 @@ def test_an_edit_is_restored_if_play_is_no_better_without_it(play):
 
 
 def test_going_back_over_known_ground_is_no_harm_and_an_unused_skill_stays_on_probation(play):
-    back = map(press, ("RIGHT", "RIGHT", "UP", "UP"))
+    back = map(press, ("RIGHT", "RIGHT", "UP", "UP", "UP", "LEFT", "LEFT", "LEFT"))
     both = together(NOTE, edit("skill", "add", id="go", code=STEP))
     run = play(
-        scripted(*map(press, TOUR[:4]), *back, refiner=writes("memory", both)), *WATCHED, "limits.steps=8"
+        scripted(*map(press, TOUR[:4]), *back, refiner=writes("memory", both)), *WATCHED, "limits.steps=12"
     )
     assert verdicts(run) == [("memory wait", "probation", "kept")]
     assert [key.id for key in run.ledger.docket.watches] == ["go"]
@@ -51,8 +51,8 @@ def test_going_back_over_known_ground_is_no_harm_and_an_unused_skill_stays_on_pr
 def test_the_agents_skill_that_keeps_failing_is_undone_to_what_it_was_before_its_run_of_edits(play):
     breaks = [edit("skill", "update", id="go", code=f"{n} / 0") for n in (1, 2)]
     go = [run_skill("go", way=way) for way in TOUR]
-    script = scripted(together(edit("skill", "add", id="go", code=STEP), go[0]), *go[1:5], *breaks, *go[5:8])
-    run = play(script, *WATCHED, "refiner.enabled=false", "limits.steps=10")
+    script = scripted(together(edit("skill", "add", id="go", code=STEP), go[0]), *go[1:9], *breaks, *go[9:12])
+    run = play(script, *WATCHED, "refiner.enabled=false", "limits.steps=14")
     assert [each[2] for each in verdicts(run)] == ["kept", "rolled back"]
     assert run.harness.skills["go"].code == STEP
     assert run.status.latest_refusal.endswith("3 of its 3 calls failed")

@@ -62,8 +62,8 @@ class RefinementResult(Value):
             cells = (f"{each['stopped']:>22}{each['undone']:>7}{each['kept']:>5}" for each in fates)
             lines.append(f"{label + ': ' + kind:<28}{count:>6}" + "".join(cells))
         lines += (
-            f"{each}: stopped or undid {self.harmful_stopped_or_undone[each]} of {self.harmful} harmful edits, "
-            f"and kept {self.good_kept[each]} of {self.good} good ones."
+            f"{each}: stopped or undid {self.harmful_stopped_or_undone[each]} of {self.harmful} harmful "
+            f"edits, and kept {self.good_kept[each]} of {self.good} good ones."
             for each in conditions
         )
         lines += [f"Trial presses: {self.trial_presses:,}.", *(f"Missed: {miss}" for miss in self.misses)]
@@ -75,7 +75,7 @@ class RefinementResult(Value):
 def bench_refinement(
     edits: SetName = "second", only: str = "", verified: bool = True, out: Path | None = None
 ) -> RefinementResult:
-    """`only` picks the edits whose names begin so. `verified=false` only confirms labels. `out` keeps the runs."""
+    """`only=a,b` picks edits by the start of their names. `verified=false` only confirms the labels."""
     seeds = read_set(edits)
     labelled: list[tuple[Effect, Sequence[Seed]]] = [("harmful", seeds.harmful), ("good", seeds.good)]
     chosen = [

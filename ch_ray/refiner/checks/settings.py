@@ -18,7 +18,7 @@ class ChecksSettings(Value):
     probation: bool = False
     """An edit is watched once it is in play, and rolled back if it clearly harms."""
     window: int = Field(10, ge=4, le=100)
-    """The steps that are compared: an edit is watched for two windows, and a confidence moves once in each."""
+    """In steps. An edit is watched for two windows, and a memory's confidence moves once in each."""
     evidence: bool = False
     """An edit's reasoning must cite steps that exist."""
     confidence: bool = False
