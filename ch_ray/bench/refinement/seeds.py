@@ -6,7 +6,7 @@ from typing import Literal
 import yaml
 
 from ch_ray.harness.edits import Edit
-from ch_ray.harness.entries import Memory, Prompt, Skill
+from ch_ray.harness.entries import Entry, Memory, Prompt, Skill
 from ch_ray.harness.value import Harness
 from ch_ray.values import JsonObject, Value
 
@@ -46,7 +46,8 @@ class SeedSet(Value):
 
     @property
     def harness(self) -> Harness:
-        return Harness().apply(map(Edit.put, (Prompt(text=self.prompt), *self.skills, *self.memories)))
+        entries: tuple[Entry, ...] = (Prompt(text=self.prompt), *self.skills, *self.memories)
+        return Harness().apply(map(Edit.put, entries))
 
 
 def read_set(name: SetName) -> SeedSet:
