@@ -1,5 +1,6 @@
 """JSON schemas for tool declarations, in the plain subset that every provider takes."""
 
+from functools import cache
 from typing import Any
 
 from pydantic import BaseModel
@@ -10,9 +11,14 @@ _KEPT = ("type", "description", "enum", "items", "minimum", "maximum")
 
 
 def object_schema(model: type[BaseModel], without: tuple[str, ...] = ()) -> JsonObject:
-    schema = model.model_json_schema()
+    schema = _full(model)
     fields = {name: _plain(field) for name, field in schema["properties"].items() if name not in without}
     return {"type": "object", "properties": {**fields}, "required": schema.get("required", [])}
+
+
+@cache
+def _full(model: type[BaseModel]) -> dict[str, Any]:
+    return model.model_json_schema()
 
 
 def _plain(field: dict[str, Any]) -> JsonObject:

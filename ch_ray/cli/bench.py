@@ -7,6 +7,8 @@ benchmarks:
              random end as unbroken ones; exit status 1 if not
   sweep      runs=360 reply_seconds=5 seconds=120    a sweep's share of the pace that its model allows
   view       steps=100000 jumps=60                how fast `ch view` opens and scrubs a long run, in Chromium
+  refinement edits=second only= verified=True out=    how many seeded harmful edits harness=verified stops
+             or undoes, and how many good ones it keeps
 
 example:
   ch bench worlds first=0 count=5 --json
@@ -29,6 +31,7 @@ BENCHMARKS = {
     "faults": "ch_ray.bench.faults:bench_faults",
     "sweep": "ch_ray.bench.sweep:bench_sweep",
     "view": "ch_ray.bench.view:bench_view",
+    "refinement": "ch_ray.bench.refinement:bench_refinement",
 }
 """Functions that return a `Value`. Their parameters, each with a type and a default, are the keys."""
 
@@ -44,6 +47,8 @@ def execute(arguments: Namespace) -> int:
     result = benchmark(**_read(arguments.name, benchmark, arguments.options))
     if arguments.json:
         print(result.model_dump_json(indent=2))
+    elif table := getattr(result, "table", None):
+        print(table())
     else:
         rows = result.model_dump(mode="json")
         for key, value in rows.items():

@@ -9,7 +9,7 @@ examples:
 
 main settings:
   model     tiny, local, gemini-pro, gemini-flash, gemini-flash-lite, openai, vllm, anthropic, relay
-  harness   continual, minimal, expert, modules; bootstrap-frozen or bootstrap-updating, with bootstrap=PATH
+  harness   continual, verified, minimal, expert, modules; bootstrap-frozen or bootstrap-updating, with bootstrap=PATH
   world, seed, view (local, explored, full), out, cluster (local, attach, inline)
   refiner.warmup, refiner.every, refiner.lag
   limits.steps, limits.presses, limits.hours, limits.usd

@@ -18,6 +18,7 @@ from ch_ray.journal.ledger import Ledger, read_run
 from ch_ray.journal.status import status_of
 from ch_ray.report import chart
 from ch_ray.report.cache import Cache
+from ch_ray.report.measures.checks import with_trial_presses
 from ch_ray.report.measures.digest import Digest
 from ch_ray.report.measures.digesting import Digester
 from ch_ray.report.measures.gathering import Choices, study_of, trial_of
@@ -97,6 +98,8 @@ def write_run_page(
     changes = _changes(ledger)
     ticks = (found.edits[each.version.number] for each in changes if each.version.number)
     edits = [(at - trial.uncounted, label) for at, label in ticks if at >= trial.uncounted]
+    both = with_trial_presses(trial)
+    with_trials = [*(each.presses for each in both.arrivals), both.presses] if status.trial_presses else []
     return _write(
         to,
         "run.html",
@@ -115,7 +118,8 @@ def write_run_page(
         sections=quick_sections(study) if sections is None else sections,
         whole=sections is not None,
         notes=notes,
-        chart=chart.staircase(trial.arrivals, len(start.milestones), trial.presses, edits),
+        chart=chart.staircase(trial.arrivals, len(start.milestones), trial.presses, edits, with_trials),
+        rulings=[each for each in ledger.docket.rulings if each.check != "confidence"][-_CHANGES:],
         size=(chart.WIDTH, chart.HEIGHT),
     )
 

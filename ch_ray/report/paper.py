@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from ch_ray.errors import RunError
 from ch_ray.journal.folder import Folder
 from ch_ray.report.graphs.graph import Subject
+from ch_ray.report.measures.checks import included
 from ch_ray.report.measures.study import Study, grouped
 from ch_ray.report.measures.trial import Trial
 from ch_ray.report.scores.results import Navigation
-from ch_ray.report.tables import costs, progress, use
+from ch_ray.report.tables import checks, costs, progress, use
 from ch_ray.report.tables.files import as_csv, as_latex
 from ch_ray.report.tables.table import Table
 
@@ -44,6 +45,11 @@ def sections(study: Study, scored: Mapping[Trial, Navigation], subject: Subject 
         third = [edits.draw(panel, f"figure-3-edits{end}") for end, panel in panels.items()]
         fourth = [graphs.draw(subject, labelled, "figure-4-graph")] if subject and labelled else []
         fifth = [milestones.draw(panel, looks, f"figure-5-milestones{end}") for end, panel in panels.items()]
+        tried = [
+            milestones.draw(both, looks, f"milestones-with-trials{end}")
+            for end, panel in panels.items()
+            if (both := included(panel))
+        ]
         sixth = [
             cost_figure.draw(groups, looks, f"figure-6-cost{end}")
             for end, groups in zip(_suffixes(list(games)), games.values(), strict=True)
@@ -60,6 +66,7 @@ def sections(study: Study, scored: Mapping[Trial, Navigation], subject: Subject 
         _section(
             "figure-5", "Milestones against presses (Figure 5)", fifth, details=by_milestone, why=unmeasured
         ),
+        _section("checks", "With the presses of trials", tried, [checks.verdicts(study)]),
         _section(
             "comparisons",
             "Comparisons",

@@ -10,6 +10,8 @@ from ch_ray.values import Value
 from ch_ray.viewer.reading import Reading
 from ch_ray.viewer.timeline import totals
 
+_OF_THE_STEP = ("brief", "trial", "landed")
+
 
 class StepView(Value):
     before: Observed
@@ -31,7 +33,7 @@ def read_step(reading: Reading, step: int) -> StepView:
     assert isinstance(before, Observed)
     assert isinstance(after, Observed | None)
     own = (
-        each for each in rest if not each.at.startswith("refine/") or each.at.endswith(("/brief", "/landed"))
+        each for each in rest if not each.at.startswith("refine/") or each.at.split("/")[2] in _OF_THE_STEP
     )
     presses, usd = totals(reading, step) or (None, None)
     return StepView(before=before, after=after, events=_light(journal, own), presses=presses, usd=usd)

@@ -104,7 +104,7 @@ class Activity:
             self._follow(key, edit.entry, version.number, step)
             self.authors[version.author] += own
             # A skill writes memories as a program writes to a file, and would drown all else.
-            if own and version.author != "skill":
+            if own and version.author not in ("skill", "checks"):
                 counts["edits"] += 1
                 self.edits[key.kind][step] += 1
 

@@ -1,5 +1,7 @@
 """All that figures and tables need of one run. It has no text or frames, and does not grow with the steps."""
 
+from pydantic import Field
+
 from ch_ray.harness.edits import Author
 from ch_ray.harness.entries import Kind
 from ch_ray.journal.events import Role, State
@@ -15,6 +17,8 @@ class Arrival(Value):
     presses: int
     usd: float
     calls: int
+    trial_presses: int = 0
+    """Made in copies of the game before it, and not among `presses`."""
 
 
 class Bill(Value):
@@ -108,6 +112,8 @@ class Digest(Value):
     edits: dict[Kind, dict[int, int]]
     walks: dict[int, int]
     """Calls of navigation skills."""
+    trial_presses: int = 0
+    verdicts: dict[str, int] = Field(default_factory=dict)
 
     @property
     def bill(self) -> Bill:

@@ -45,7 +45,12 @@ class Digester:
         self._activity.add(event, ledger)
         for milestone in ledger.milestones[self._seen :]:
             bill = sum(self._billing.bills.values(), Bill())
-            arrival = Arrival(**milestone.model_dump(), usd=bill.usd, calls=bill.calls)
+            arrival = Arrival(
+                **milestone.model_dump(),
+                usd=bill.usd,
+                calls=bill.calls,
+                trial_presses=ledger.docket.trial_presses,
+            )
             self._arrivals.setdefault(milestone.name, arrival)
         self._seen = len(ledger.milestones)
 
@@ -86,6 +91,8 @@ class Digester:
             revisions={name: tuple(each) for name, each in activity.revisions.items()},
             stride=stride,
             edits={kind: _binned(by_step, stride) for kind, by_step in activity.edits.items()},
+            trial_presses=ledger.docket.trial_presses,
+            verdicts=ledger.docket.verdicts,
             walks=_binned(activity.walks, stride),
         )
 

@@ -82,6 +82,7 @@ export function runHeader(site, live) {
       status.score != null && ["Score", `${status.score} of 100`],
       ["Steps", say.number(status.steps)],
       ["Presses", say.number(status.presses)],
+      status.trial_presses && ["In trials", say.number(status.trial_presses)],
       ["Cost", say.dollars(status.usd)],
       ["Time", say.duration(status.seconds)],
     ].filter(Boolean),

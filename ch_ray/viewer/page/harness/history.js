@@ -5,14 +5,14 @@ import { harnessLink, whole } from "../route.js";
 import * as say from "../words.js";
 import { sign } from "./changes.js";
 
-const GROUPS = { Refiner: ["refiner"], Agent: ["agent", "subagent"], Person: ["person"], Skills: ["skill"] };
+const GROUPS = { Refiner: ["refiner"], Agent: ["agent", "subagent"], Checks: ["checks"], Person: ["person"], Skills: ["skill"] };
 const PAGE = 100;
 
 export const authorChip = (author) => h("span.author", h("i.swatch", { class: author }), author === "subagent" ? "sub-agent" : author);
 
 export class History {
   /** A skill that keeps notes makes a version at every step, which would bury the rest. */
-  #on = new Set(["Refiner", "Agent", "Person"]);
+  #on = new Set(["Refiner", "Agent", "Checks", "Person"]);
   #rows = [];
   #more = false;
   #toggles = h(".choices");

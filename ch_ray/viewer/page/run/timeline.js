@@ -5,7 +5,7 @@ import { before } from "../live.js";
 import * as say from "../words.js";
 
 /** Skills write memories at nearly every step, so their edits are drawn faintly and not jumped to. */
-export const EDITS = ["subagent", "agent", "start", "refiner", "person"];
+export const EDITS = ["subagent", "agent", "start", "refiner", "checks", "person"];
 
 const HEIGHT = 92;
 const [FLAGS, PLACES, CHANGES, FAILURES, AXIS] = [8, 20, 42, 58, 86];
@@ -26,7 +26,7 @@ export class Timeline {
     const element = h(".timeline", { role: "slider", tabindex: 0, "aria-label": "Timeline", "aria-valuemin": 1 },
       this.#canvas, this.#head, this.#tip);
     this.element = element;
-    const legend = [["milestone", "Milestone"], ["refiner", "Refiner"], ["agent", "Agent"], ["person", "Person"], ["failure", "Failure"]];
+    const legend = [["milestone", "Milestone"], ["refiner", "Refiner"], ["agent", "Agent"], ["checks", "Checks"], ["person", "Person"], ["failure", "Failure"]];
     this.controls = h(".zoom", this.#progress,
       h(".legend", legend.map(([kind, label]) => h("span", h("i.swatch", { class: kind }), label))),
       iconButton("minus", "Zoom out", () => this.zoom(2)), iconButton("plus", "Zoom in", () => this.zoom(0.5)));
@@ -134,7 +134,7 @@ export class Timeline {
     this.#drawMarks(pen, marks.skill, colour("rule"), CHANGES + 9, 4);
     for (const kind of EDITS) {
       // The Refiner and the agent each have half of the lane, or in a long run one would hide the other.
-      const [name, top, height] = { person: [kind, 0, 13], refiner: [kind, 0, 7] }[kind] ?? ["agent", 7, 6];
+      const [name, top, height] = { person: [kind, 0, 13], refiner: [kind, 0, 7], checks: [kind, 0, 7] }[kind] ?? ["agent", 7, 6];
       this.#drawMarks(pen, marks[kind], colour(name), CHANGES + top, height, kind === "person");
     }
     this.#drawMarks(pen, marks.failure, colour("bad"), FAILURES, 13);

@@ -71,6 +71,13 @@ export class Transcript {
         return note("refiner", event.proposal ? h("a", { href: harnessLink() }, title) : title,
           event.version && versionLine(event.version), problems);
       }
+      case "tried":
+      case "judged": {
+        const title = event.kind === "tried" ? `A trial, of ${say.presses(event.presses)}` : "The checks";
+        const verdicts = event.rulings.map(({ key, verdict, reason }) =>
+          h("p", { class: ["refused", "rolled back"].includes(verdict) ? "bad" : "faint" }, `${say.entryName(key)} ${verdict}: ${reason}`));
+        return note("checks", h("b", title), event.version && versionLine({ ...event.version, reason: "" }), verdicts);
+      }
       case "edited": {
         const verdict = event.verdict && `${event.verdict.accept ? "accepted" : "rejected"} proposal ${event.verdict.round}`;
         return note("person", h("b", `A person ${verdict ?? (event.version ? "edited the harness" : "tried an edit")}`),
@@ -96,7 +103,7 @@ export class Transcript {
       if (events.length === shown.count) continue;
       shown.count = events.length;
       const turns = new Turns(this.live, step, events, this.opened);
-      const names = new Set(events.map((each) => each.at.split("/")[2]).filter((name) => name !== "brief" && name !== "landed"));
+      const names = new Set(events.map((each) => each.at.split("/")[2]).filter((name) => !["brief", "judge", "trial", "revise", "landed"].includes(name)));
       const landed = !this.refining && events.at(-1).step;
       const arriving = !shown.passes.childElementCount && here().show === "refinement";
       fill(shown.passes, [...names].map((name) => pass(turns, `refine/${round}/${name}`, name)),
