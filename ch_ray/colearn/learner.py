@@ -43,6 +43,10 @@ class Learner:
     ) -> Exam:
         return await self._do(lambda stop: self._open().examine(lessons, adapter, settings, stop))
 
+    async def doing(self) -> str:
+        """Such as `step 3 of 40`, at once. Empty before the first step and after the last."""
+        return self._school.doing if self._school else ""
+
     async def rest(self) -> None:
         """Give the device's memory back. The next work loads the weights again."""
         await self._do(lambda _: self._shut())

@@ -9,6 +9,7 @@ import pytest
 import ch_ray
 from ch_ray.api import sweep
 from ch_ray.bench.server import ScriptedServer
+from ch_ray.cli.main import main
 from ch_ray.colearn.learner import Learner
 from ch_ray.colearn.warmup.gathering import gather
 from ch_ray.colearn.warmup.settings import FilterSettings, WarmupSettings
@@ -167,3 +168,22 @@ async def test_the_warm_up_is_sft_then_grpo_and_goes_on_where_it_was(teacher, tm
     assert (summary.sft.lessons, summary.sft.steps, summary.grpo.steps) == (3, 1, 1)
     [lesson, *_], _ = await asyncio.to_thread(lessons_of, teacher, *TERSE, "agent.stateless=true")
     assert read_record(adapter.folder).prompts == (prompt_of(lesson.request),)
+
+
+def test_the_command_says_what_it_took_and_is_done_the_second_time(teacher, tmp_path, capsys):
+    lenient = [f"warmup.filters.{name}={value}" for name, value in LENIENT]
+    student = ["model=tiny", f"model.name={small_model(tmp_path / 'small')}", *TERSE, "agent.stateless=true"]
+    words = ["warmup", str(teacher), *student, *lenient, "warmup.grpo.steps=0", "cluster=inline"]
+    words.append(f"out={tmp_path / 'out'}")
+    assert main([*words, "--dry-run"]) == 0
+    preview = capsys.readouterr().out
+    assert all(each in preview for each in ("teacher: 3 lessons from 6 steps", "1 dropped: a failed call"))
+    assert "of CPU memory" in preview
+    assert not (tmp_path / "out").exists()
+    endings = []
+    for _ in range(2):
+        assert main(words) == 0
+        endings.append(capsys.readouterr().out.partition("teacher: 3 lessons")[2])
+    assert endings[0] == endings[1]
+    assert "SFT         1 steps on 3 lessons" in endings[0]
+    assert endings[0].split()[-1] == str(tmp_path / "out" / "warmup" / "adapter")

@@ -34,6 +34,8 @@ class School:
 
     def __init__(self, model: ModelSettings, lora: LoraSettings) -> None:
         self.pupil = Pupil(model, lora)
+        self.doing = ""
+        """For another thread to show."""
 
     def update(self, work: Course | Practice, cancelled: Event) -> Update:
         began, pupil, settings = time.monotonic(), self.pupil, work.settings
@@ -104,6 +106,7 @@ class School:
         optimizer, steps, due = store.optimizer, len(method.batches), time.monotonic() + _SAVE_SECONDS
         try:
             for step in range(len(progress.losses), steps):
+                self.doing = f"step {step + 1:,} of {steps:,}"
                 optimizer.zero_grad()
                 loss, reward = method.step(step)
                 norm = torch.nn.utils.clip_grad_norm_(self.pupil.weights.values(), settings.clip)
@@ -124,6 +127,8 @@ class School:
         except CancelledError:
             store.save(progress)
             raise
+        finally:
+            self.doing = ""
         optimizer.zero_grad()
         store.save(progress)
         return progress

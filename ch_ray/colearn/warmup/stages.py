@@ -2,7 +2,7 @@
 
 import asyncio
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from random import Random
 from threading import Event
@@ -23,6 +23,7 @@ from ch_ray.values import Value
 SUMMARY = "warmup.json"
 """In the final adapter's folder."""
 BACKUPS = (f"sft/{BACKUP}", f"grpo/{BACKUP}")
+_NEWS_SECONDS = 5.0
 _STRETCH = 8
 _FEWEST_STRETCHES = 20
 
@@ -65,23 +66,20 @@ async def warm_up(
     def stage(name: str) -> Adapter:
         return Adapter(name=f"warmup-{name}", folder=str(Path(out, name)))
 
-    say(f"SFT on {len(lessons):,} lessons")
     settings = _within(warmup.sft, model.window_tokens)
-    sft = await learner.train(
-        Course(
-            lessons=lessons,
-            held_out=held_out,
-            start=start,
-            into=stage("sft"),
-            backup=backup and f"{backup}/sft",
-            settings=settings,
-        )
+    course = Course(
+        lessons=lessons,
+        held_out=held_out,
+        start=start,
+        into=stage("sft"),
+        backup=backup and f"{backup}/sft",
+        settings=settings,
     )
+    sft = await narrate(learner, learner.train(course), f"SFT on {len(lessons):,} lessons", say)
     if sft.worse:
         raise RunError(f"The warm-up did harm: {sft.worse}. Lower warmup.sft.rate, and give another out=.")
     grpo = None
     if warmup.grpo.steps:
-        say(f"{warmup.grpo.steps:,} steps of GRPO")
         practice = Practice(
             lessons=lessons,
             held_out=held_out,
@@ -90,9 +88,23 @@ async def warm_up(
             backup=backup and f"{backup}/grpo",
             settings=_within(warmup.grpo, model.window_tokens),
         )
-        grpo = await learner.reinforce(practice)
+        grpo = await narrate(learner, learner.reinforce(practice), "GRPO", say)
     await asyncio.to_thread(_publish, final, Summary(runs=tuple(tallies), sft=sft, grpo=grpo))
     return Adapter(name="warmup", folder=str(final))
+
+
+async def narrate(
+    learner: Learner, work: Awaitable[Update], title: str, say: Callable[[str], None]
+) -> Update:
+    """Waits for the Learner's work, and says how far it is."""
+    working = asyncio.ensure_future(work)
+    try:
+        say(title)
+        while not (await asyncio.wait([working], timeout=_NEWS_SECONDS))[0]:
+            say(", ".join(filter(None, (title, await learner.doing()))))
+        return working.result()
+    finally:
+        working.cancel()
 
 
 def require_lessons(tallies: Sequence[Tally]) -> None:
