@@ -13,6 +13,7 @@ from ch_ray.errors import RunError, UsageError
 COMMANDS = {
     "run": "play one run, or continue it",
     "sweep": "play a grid of runs at once, or do what is missing of it",
+    "warmup": "train a first adapter on recorded runs: SFT, then offline GRPO",
     "colearn": "train a model's weights on its own relabelled play, inside the refining harness",
     "submit": "send a run or a sweep to a Ray cluster, as a job",
     "trinity": "list the suite of tasks, or score a harness on it",

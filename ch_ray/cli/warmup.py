@@ -18,8 +18,10 @@ settings, beside those of `ch run` (the student is model=, in harness=):
 """
 
 import json
+import time
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from threading import Event
 from typing import TYPE_CHECKING
 
@@ -28,6 +30,9 @@ from ch_ray.errors import UsageError
 
 if TYPE_CHECKING:
     from ch_ray.colearn.lessons import Update
+    from ch_ray.journal.roster import SweepStatus
+
+_NEWS_SECONDS = 30
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -43,7 +48,6 @@ def declare(parser: ArgumentParser) -> None:
 def execute(arguments: Namespace) -> None:
     from ch_ray.api import colearn
     from ch_ray.cli.attend import point_on, shown
-    from ch_ray.cli.table import display_sweep
     from ch_ray.cli.words import say
 
     typed = given_settings(arguments)
@@ -51,7 +55,7 @@ def execute(arguments: Namespace) -> None:
     if arguments.dry_run:
         say("\n".join(_preview(words)))
         return
-    status = shown(lambda watch: colearn(*words, watch=watch), display_sweep())
+    status = shown(lambda watch: colearn(*words, watch=watch), _news())
     done = status.state == "finished"
     say("\n".join(_outcome(status.dir)) if done else f"{status.state.capitalize():<12}{status.reason}")
     point_on(status.dir, ["warmup", *typed], reported=False, ended=done)
@@ -65,6 +69,26 @@ def _as_settings(typed: list[str]) -> list[str]:
         raise UsageError(f"{runs[0]} and warmup.runs= both name runs. Give them all in one way.")
     named = [f"warmup.runs={json.dumps(runs, ensure_ascii=False)}"] if runs else []
     return [*words, *named, "colearn.iterations=0", "colearn.warm_up=true"]
+
+
+@contextmanager
+def _news() -> Iterator[Callable[["SweepStatus"], None]]:
+    """A line for each stage, and one now and then for how far it is."""
+    from ch_ray.cli.words import say
+
+    last, due = "", 0.0
+
+    def show(status: "SweepStatus") -> None:
+        nonlocal last, due
+        if status.state != "running" or status.reason == last:
+            return
+        if not last:
+            say(f"Folder      {status.dir}")
+        if status.reason.split(", ")[0] != last.split(", ")[0] or time.monotonic() > due:
+            say(f"            {status.reason}")
+            last, due = status.reason, time.monotonic() + _NEWS_SECONDS
+
+    yield show
 
 
 def _preview(words: list[str]) -> Iterator[str]:

@@ -7,9 +7,9 @@ from ch_ray.errors import RunError, UsageError
 from ch_ray.models.local.files import is_here
 from ch_ray.models.settings import ModelSettings
 
-_RUNTIME = {"CPU": 0.5e9, "GPU": 1e9}
+_RUNTIME = {"CPU": 0.75e9, "GPU": 1e9}
 """Python with torch and transformers; or CUDA's context and workspaces."""
-_SLACK = 1.25
+_SLACK = 1.4
 """What an allocator holds beyond the activations that are alive."""
 _REPLY_SHARE = 0.25
 """Of a pass's tokens, where many short lessons share it."""

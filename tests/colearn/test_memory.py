@@ -37,7 +37,9 @@ def test_the_estimate_covers_what_training_keeps(model, lora, tmp_path):
     activations = sum(kept.values()) - sum(kept.get(each.data_ptr(), 0) for each in parameters)
     assert activations < memory.activations < 3.5 * activations
     assert memory.weights == pytest.approx(sum(each.nbytes for each in parameters if not each.requires_grad))
-    assert memory.lora == memory.optimiser == 2 * sum(each.nbytes for each in parameters if each.requires_grad)
+    assert (
+        memory.lora == memory.optimiser == 2 * sum(each.nbytes for each in parameters if each.requires_grad)
+    )
 
 
 @pytest.mark.parametrize("lora", [LoraSettings(), LoraSettings(layers=2, targets=["k_proj", "up_proj"])])
