@@ -44,6 +44,7 @@ def docstring(name):
     *path, leaf = name.removeprefix("sweep.").split(".")
     for part in path:
         owner = owner.model_fields[part].annotation
+        owner = next(iter(get_args(owner)), owner)
     owner = next(each for each in owner.__mro__ if leaf in vars(each).get("__annotations__", ()))
     assert issubclass(owner, BaseModel)
     for field, after in pairwise(ast.parse(inspect.getsource(owner)).body[0].body):
@@ -63,7 +64,11 @@ def page():
             ("refiner.model.", "checks.reviewer.", "checks.judge.", "judge.model.", "teacher.model.")
         ):
             continue
-        default = "all" if name == "agent.tools" else json.dumps(field.default).strip('"') or '""'
+        default = (
+            "all"
+            if name == "agent.tools"
+            else json.dumps(None if field.is_required() else field.default).strip('"') or '""'
+        )
         literal = next(
             (each for each in (field.annotation, *get_args(field.annotation)) if get_origin(each) is Literal),
             None,

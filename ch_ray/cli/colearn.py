@@ -37,6 +37,11 @@ def declare(parser: ArgumentParser) -> None:
 def execute(arguments: Namespace) -> None:
     from ch_ray.api import colearn
     from ch_ray.cli.attend import attend_sweep
+    from ch_ray.cli.words import say
+    from ch_ray.training.preview import preview_training
 
     settings = given_settings(arguments)
-    attend_sweep(lambda watch: colearn(*settings, watch=watch), ["colearn", *settings])
+    if arguments.dry_run:
+        say(preview_training(settings))
+    else:
+        attend_sweep(lambda watch: colearn(*settings, watch=watch), ["colearn", *settings])

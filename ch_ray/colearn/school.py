@@ -6,23 +6,20 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from ch_ray.colearn.board import DEMONSTRATIONS, WARM_UP, student_status
-from ch_ray.colearn.demonstrator import coaching_for
+from ch_ray.colearn.beginning import first_weights
+from ch_ray.colearn.board import student_status
 from ch_ray.colearn.faculty import Faculty
-from ch_ray.colearn.lane import Ground, HaltedError, Lane, sit
+from ch_ray.colearn.lane import Ground, HaltedError, Lane
 from ch_ray.colearn.learner import Learner
 from ch_ray.colearn.records import read_iterations
 from ch_ray.colearn.shelf import Shelf
 from ch_ray.colearn.student import Student
 from ch_ray.colearn.tasks import together
 from ch_ray.colearn.turns import Turns
-from ch_ray.colearn.warmup.stages import warm_up
 from ch_ray.errors import RunError
 from ch_ray.journal.events import State
 from ch_ray.journal.inbox import stop_reason
-from ch_ray.journal.roster import member_folder
 from ch_ray.journal.training import StudentStatus, TrainingStatus, read_training_status
-from ch_ray.models.adapters import find_adapter
 from ch_ray.runner.book import lock_seconds
 from ch_ray.runner.crew import Crew, LostError, entered
 from ch_ray.runner.limits import FinishedError, OverBudgetError
@@ -79,7 +76,7 @@ class School:
                 crew.place("Learner", Learner, model, self._settings.lora)
             )
             try:
-                self._start = await self._warm_up(shelf, learner)
+                self._start = await first_weights(job, self._ground, shelf, learner, self._say)
             except HaltedError as halt:
                 return halt.state, halt.reason
             if not loop.iterations:
@@ -94,33 +91,8 @@ class School:
         reason = "every run is at its goal" if won else f"colearn.iterations={loop.iterations} was reached"
         return halts[0] if halts else ("finished", reason)
 
-    async def _warm_up(self, shelf: Shelf, learner: Learner) -> Weights | None:
-        """The weights that every student starts from."""
-        settings, student = self._settings, self._job.settings
-        if not settings.warms_up:
-            if not (path := student.model.adapter):
-                return None
-            adapter = await asyncio.to_thread(find_adapter, path, student.model.name)
-            return Weights(0, adapter, adapter.folder)
-        if not await shelf.fetch(WARM_UP):
-            warmup = settings.warmup.model_copy(
-                update={"runs": (*settings.warmup.runs, *await self._demonstrate())}
-            )
-            self._say("beginning")
-            await warm_up(student, warmup, str(shelf.local(WARM_UP).parent), learner, self._say)
-            await shelf.store(WARM_UP)
-        return shelf.weights(WARM_UP, 0)
-
-    async def _demonstrate(self) -> list[str]:
-        home, runs = self._folder.child(DEMONSTRATIONS), self._job.demonstrations
-        self._activity = f"the oracle plays {len(runs)} worlds"
-        async with together() as group:
-            for name, run in runs.items():
-                group.create_task(sit(self._ground, run, member_folder(home, name), coaching_for(run)))
-        return [str(member_folder(home, name)) for name in runs]
-
     def _say(self, news: str) -> None:
-        self._activity = f"warming up: {news}"
+        self._activity = news
 
     async def _enrol(self, shelf: Shelf, turns: Turns, stack: AsyncExitStack) -> None:
         job, folder = self._job, self._folder

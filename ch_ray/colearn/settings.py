@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from ch_ray.colearn.training import LoraSettings, TrainSettings
+from ch_ray.colearn.training import LoraSettings, Shape, TrainSettings
 from ch_ray.colearn.warmup.settings import WarmupSettings
 from ch_ray.models.settings import ModelSettings
 from ch_ray.refiner.rubric import Weights
@@ -93,6 +93,7 @@ class TrainingSettings(Value):
     lora: LoraSettings = LoraSettings()
     train: TrainSettings = TrainSettings()
     warmup: WarmupSettings = WarmupSettings()
+    shape: Shape | None = None
 
     @property
     def warms_up(self) -> bool:

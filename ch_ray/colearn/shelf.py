@@ -46,9 +46,15 @@ class Shelf:
             raise UsageError(f"The live adapter, {self._folder.child(path)}, is gone. Restore that folder.")
         return self.weights(path, version)
 
-    async def store(self, path: str) -> None:
+    def backup(self, path: str) -> str | None:
+        """Where work under way is kept, if the disk may not outlive this process."""
+        return str(self._folder.child(path)) if self._folder.remote else None
+
+    async def store(self, path: str, *backups: str) -> None:
         if self._folder.remote:
             await asyncio.to_thread(copy_files, self._disk.child(path), self._folder.child(path), _FILES)
+            for name in backups:
+                await asyncio.to_thread(self._folder.delete, name)
 
     async def retire(self, path: str) -> None:
         """Nothing will be trained from it again, and its optimiser is twice its size."""

@@ -10,6 +10,7 @@ from jsonschema import Draft202012Validator
 from pydantic import BaseModel
 
 from ch_ray.agent.templates import render
+from ch_ray.colearn.lessons import Alternative
 from ch_ray.colearn.settings import JudgeSettings, StaffSettings, TeacherSettings
 from ch_ray.colearn.windows import Judgement, Label, Window
 from ch_ray.models.history import parse_object
@@ -101,15 +102,18 @@ class ModelTeacher(_Staff[TeacherSettings]):
             messages=(User(text=text, image=moment.before.frame if self._vision else None),),
             must_call=True,
             adapter=window.source.adapter if self._settings.student else None,
+            alternatives=self._alternatives,
         )
         at = f"label/{window.source.folder.name}/{step}"
-        return await self._ask(at, request, lambda reply: _label_in(reply, request))
+        return await self._ask(at, request, lambda reply: label_in(reply, request))
 
 
-def _label_in(reply: Reply, request: Request) -> Label | None:
+def label_in(reply: Reply, request: Request) -> Label | None:
     if reply.flaw or not (message := as_lesson(reply.message, request)):
         return None
-    return Label(message)
+    usable = [(each, share) for said, share in reply.alternatives if (each := as_lesson(said, request))]
+    whole = sum(share for _, share in usable)
+    return Label(message, tuple(Alternative(each, share / whole) for each, share in usable))
 
 
 def as_lesson(reply: Assistant, request: Request) -> Assistant | None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from ch_ray.colearn.board import adapter_path
 from ch_ray.colearn.lane import Ground, Lane
+from ch_ray.colearn.learning.receipts import BACKUP
 from ch_ray.colearn.lessons import Course, Update
 from ch_ray.colearn.records import Iteration, Rollout
 from ch_ray.colearn.shards import Shard, read_shard
@@ -69,6 +70,7 @@ class Student:
             held_out=tuple(row.lesson for row in rows if row.held_out),
             start=self.live.adapter if self.live else None,
             into=self.shelf.weights(path, number).adapter,
+            backup=self.shelf.backup(path),
             settings=settings.train,
             seed=(self.lanes[0].settings.seed + number) % 2**31,
         )
@@ -77,7 +79,7 @@ class Student:
         async with self.turns.learning() as learner:
             self.activity = f"training on {len(course.lessons):,} lessons"
             update = await learner.train(self.ground.crew.hand(course))
-        await self.shelf.store(path)
+        await self.shelf.store(path, f"{path}/{BACKUP}")
         return update
 
     async def _record(

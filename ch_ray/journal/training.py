@@ -41,7 +41,7 @@ class TrainingStatus(Value):
     iterations: int = 0
     """Wanted."""
     usd: float = 0.0
-    """Of the judge, the teacher and the demonstrations."""
+    """Of the judge and the teacher."""
     students: tuple[StudentStatus, ...] = ()
 
     def write(self, folder: Folder) -> None:

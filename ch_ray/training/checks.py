@@ -19,6 +19,7 @@ _MAY_CHANGE = (
     "colearn.take_turns",
     "colearn.device",
     "*.pass_tokens",
+    "shape*",
     *(f"{who}.{name}" for who in ("judge", "teacher") for name in ("actors", "at_once", "usd")),
 )
 """They say where and for how long, and not what is learnt."""
@@ -43,9 +44,7 @@ def check_training(training: Training, *, need_key: bool = True) -> Layout:
 
 def _check_roles(training: Training, *, need_key: bool) -> None:
     settings, student = training.settings, training.student
-    model, loop = student.model, settings.colearn
-    if not (model.provider == "local" or (model.provider == "openai" and model.self_hosted)):
-        raise UsageError(f"{model.name} has no weights to train. The student is model=tiny, local or vllm.")
+    loop = settings.colearn
     if not (student.harness.start or student.bootstrap):
         raise UsageError(f"harness={student.harness.name} needs bootstrap=PATH: a finished run, or a bundle.")
     if not (loop.iterations or settings.warms_up):

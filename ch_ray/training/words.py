@@ -85,12 +85,15 @@ def _with_preset(given: dict[str, str]) -> dict[str, str]:
     preset = dict(map(split, read_config(file, "preset")))
     # A model that is chosen brings all its own settings.
     chosen = [f"{key}." for key in ("model", *_STAFF) if given.get(key, preset.get(key)) != preset.get(key)]
+    chosen += ["shape."] if "model." in chosen or "model.name" in given else []
     return {key: value for key, value in preset.items() if not key.startswith(tuple(chosen))} | given
 
 
 def _bounded(run: RunSettings, settings: TrainingSettings, students: int) -> RunSettings:
     """The student is never sent more than can be trained on, so no lesson is cut afterwards."""
     model, length = run.model, settings.train.max_tokens
+    if not (model.provider == "local" or (model.provider == "openai" and model.self_hosted)):
+        raise UsageError(f"{model.name} has no weights to train. The student is model=tiny, local or vllm.")
     window = min(model.window_tokens or length, length)
     if model.max_output_tokens >= window:
         raise UsageError(

@@ -1,0 +1,102 @@
+"""`--dry-run` of a student's training: what it does, may cost and needs in memory. Nothing is written."""
+
+from collections.abc import Iterator, Sequence
+from math import ceil
+
+from ch_ray.colearn.memory import estimate_memory
+from ch_ray.colearn.records import read_iterations
+from ch_ray.colearn.settings import StaffSettings, TrainingSettings
+from ch_ray.journal.folder import open_folder
+from ch_ray.models.catalog import missing_keys, model_tariff
+from ch_ray.models.protocol import Usage
+from ch_ray.runner.estimate import whole_run
+from ch_ray.training.checks import check_training
+from ch_ray.training.plan import Layout
+from ch_ray.training.words import Training, read_training
+
+_READ = {"judge": 3000, "teacher": 6000}
+_WRITTEN = 600
+
+
+def preview_training(words: Sequence[str]) -> str:
+    training = read_training(words)
+    layout = check_training(training, need_key=False)
+    settings, student = training.settings, training.student
+    memory, loop = (
+        estimate_memory(student.model, settings.lora, settings.train, settings.shape),
+        settings.colearn,
+    )
+    serves = bool(loop.iterations) and not loop.offline
+    unknown = f"Memory      unknown: the config of {student.model.name} is not at hand. Give shape.*."
+    rows = [*_plan(training, layout), *_costs(training, layout)]
+    return "\n".join(
+        [
+            *(f"{name:<12}{said}" for name, said in rows),
+            "",
+            *(memory.lines(take_turns=loop.take_turns, serves=serves) if memory else [unknown]),
+            *missing_keys([*student.models, *settings.staff_models]),
+        ]
+    )
+
+
+def _plan(training: Training, layout: Layout) -> Iterator[tuple[str, str]]:
+    settings, model = training.settings, training.student.model
+    loop, train, students = settings.colearn, settings.train, len(layout.plan.students)
+    yield "Model", f"{model.name}, LoRA rank {settings.lora.rank}, in {model.window_tokens:,} tokens"
+    yield "Warm-up", _warm_up(settings, model.adapter)
+    if loop.iterations:
+        runs, who = len(layout.lanes), "the oracle" if loop.offline else "the student"
+        fed = f"{students} students" if students > 1 else "one student"
+        again = ", each from the game's start" if loop.reset else ""
+        yield "Play", f"{loop.iterations} iterations of {loop.steps:,} steps by {who}{again}"
+        yield "Runs", f"{runs} of {training.student.played}, for {fed}"
+        yield "Training", f"train.loss={train.loss}, {train.epochs} epochs at {train.rate:g}"
+
+
+def _warm_up(settings: TrainingSettings, adapter: str | None) -> str:
+    if not settings.warms_up:
+        why = " (warmup.runs or demonstrations.worlds would give one)" if settings.colearn.warm_up else ""
+        return f"none: it starts from {adapter or 'the base model'}{why}"
+    worlds, steps = settings.demonstrations.worlds, settings.demonstrations.steps
+    played = [f"{steps:,} of the oracle's steps in each of {len(worlds)} worlds"] if worlds else []
+    sources = ", ".join([*settings.warmup.runs, *played])
+    return f"SFT and {settings.warmup.grpo.steps:,} steps of GRPO, on {sources}"
+
+
+def _costs(training: Training, layout: Layout) -> Iterator[tuple[str, str]]:
+    settings, out = training.settings, training.student.out
+    loop, judge = settings.colearn, settings.judge
+    if not loop.iterations:
+        return
+    rollouts = sum(
+        len(lanes) * (loop.iterations - (len(read_iterations(open_folder(out), name)) if out else 0))
+        for name, lanes in layout.plan.students.items()
+    )
+    windows = rollouts * ceil(loop.steps / judge.stride)
+    calls = {"judge": windows * (2 if judge.form == "pairwise" else 1), "teacher": rollouts * loop.steps}
+    total = whole_run(training.student).high * rollouts / loop.iterations
+    for who, staff in (("judge", judge), ("teacher", settings.teacher)):
+        usd, said = _staff(who, staff, calls[who])
+        total += usd
+        yield who.capitalize(), said
+    budget = training.grid.settings.usd
+    yield (
+        "Estimate",
+        (f"up to ${total:,.2f}" if total else "$0") + ("" if budget is None else f"; sweep.usd={budget:g}"),
+    )
+    if total:
+        yield (
+            "",
+            f"It assumes that every window is low, that a judge reads {_READ['judge']:,} tokens a call and a",
+        )
+        yield "", f"teacher {_READ['teacher']:,}, and that each writes or thinks {_WRITTEN}."
+
+
+def _staff(who: str, staff: StaffSettings, calls: int) -> tuple[float, str]:
+    if staff.model is None:
+        return 0, "Lantern's oracle, which is free"
+    usd = calls * model_tariff(staff.model, need_key=False).usd(Usage(input=_READ[who], output=_WRITTEN))
+    short = (
+        f", which {who}.usd={staff.usd:g} may cut short" if staff.usd is not None and usd > staff.usd else ""
+    )
+    return usd, f"{staff.model.name}: up to {calls:,} calls and ${usd:,.2f}{short}"

@@ -1,0 +1,72 @@
+"""Presets, the dry run, and mistakes that are told before anything is written."""
+
+import pytest
+
+from ch_ray.colearn.shadow import pressing
+from ch_ray.colearn.staff import label_in
+from ch_ray.models.protocol import Assistant, Reply, Request, ToolSpec
+from ch_ray.training.words import presets, read_training
+
+
+@pytest.mark.parametrize("preset", presets())
+def test_every_preset_bounds_its_student_to_the_training_length(preset):
+    training = read_training([f"preset={preset}"])
+    model = training.student.model
+    assert model.context_tokens + model.max_output_tokens < model.window_tokens
+    assert model.window_tokens == training.settings.train.max_tokens
+
+
+def test_the_papers_preset_has_its_settings_and_a_typed_word_wins():
+    settings, grid = read_training(["judge.form=rubric", "preset=paper", "seed=0,1"])
+    assert (settings.lora.rank, settings.train.rate, settings.colearn.steps) == (256, 5e-6, 256)
+    assert (settings.teacher.model.provider, settings.judge.form, len(grid.runs)) == ("gemini", "rubric", 2)
+    assert grid.runs[0].settings.model.server.rank == 256
+    other = read_training(["preset=paper", "model=tiny", "teacher.model=oracle"])
+    assert (other.student.model.serve, other.settings.shape, other.settings.teacher.model) == (
+        False,
+        None,
+        None,
+    )
+
+
+def test_a_dry_run_counts_calls_and_memory_with_no_key(ch, tmp_path):
+    staff = "judge.model=gemini-flash", "teacher.model=gemini-pro"
+    status, output, _ = ch("colearn", "preset=one-gpu", *staff, "seed=0,1", f"out={tmp_path}/a", "--dry-run")
+    assert status == 0
+    assert "up to 2,560 calls" in output
+    assert "up to 10,240 calls" in output
+    assert "teacher.usd=5 may cut short" in output
+    assert "since they take turns" in output
+    assert "GEMINI_API_KEY" in output
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("words", "told"),
+    [
+        ("preset=papr", "Did you mean paper?"),
+        ("colearn.step=3", "Did you mean colearn.steps?"),
+        ("judge.model=gemni-flash", "judge.model=gemni-flash is unknown. Did you mean gemini-flash?"),
+        ("judge.stride=9", "some steps would never be scored"),
+        ("judge.model=gemini-flash", "The judge: "),
+        ("limits.steps=10", "a run plays colearn.steps"),
+        ("model=gemini-flash", "has no weights to train"),
+        ("harness=minimal,continual", "harness takes one value here"),
+        ("task=hanoi", "hanoi has no oracle. Give judge.model"),
+        ("colearn.iterations=0", "nothing to warm up on"),
+        ("train.max_tokens=64", "leaves no room for a prompt"),
+        ("colearn.offline=true teacher.model=student", "has the oracle play and label"),
+        ("warmup.runs=[nowhere]", "nowhere"),
+    ],
+)
+def test_a_mistake_is_named_and_nothing_is_written(ch, tmp_path, words, told):
+    status, _, errors = ch("colearn", *words.split(), "cluster=inline", f"out={tmp_path}/a")
+    assert (status, told in errors) == (2, True), errors
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_teachers_probabilities_are_shared_among_the_replies_that_the_student_could_give():
+    request = Request(system="", tools=(ToolSpec(name="press_buttons", description="", parameters={}),))
+    up, left = pressing(["UP"]), pressing(["LEFT"])
+    reply = Reply(message=up, alternatives=((up, 0.6), (Assistant(text="Hm."), 0.2), (left, 0.2)))
+    assert label_in(reply, request) == (up, ((up, pytest.approx(0.75)), (left, pytest.approx(0.25))))
