@@ -76,6 +76,12 @@ def task_maker(settings: EnvSettings, kept: Kept = NOTHING_KEPT) -> Callable[[in
         )
     elif task in SUITE:
         make = SUITE[task].make
+    elif settings.world_file:
+        from ch_ray.envs.tasks.generated.task import world_maker
+
+        # A run's settings also have its sandbox's limits.
+        file = kept.world_file or read_file("task", settings.world_file)
+        make = world_maker(task, file, getattr(settings, "sandbox", None))
     elif task.startswith(ARC):
         from ch_ray.envs.tasks.arc.game import ArcGame
 

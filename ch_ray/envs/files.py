@@ -43,6 +43,7 @@ class Kept(NamedTuple):
     state: bytes | None = None
     symbols: bytes | None = None
     maze: bytes | None = None
+    world_file: bytes | None = None
 
 
 NOTHING_KEPT = Kept()

@@ -11,6 +11,7 @@ from ch_ray.values import JsonObject, UserPath, Value
 View = Literal["local", "explored", "full"]
 
 ARC = "arc:"
+WORLD = "world:"
 _CODE_FILE = re.compile(r"(.+\.py)(:\w+)?")
 
 
@@ -18,7 +19,7 @@ class EnvSettings(Value):
     game: str = "lantern"
     """lantern, red, blue, yellow, crystal, emerald, gameboy (any ROM, from frames alone), or your own."""
     task: str | None = None
-    """In place of the game: one of `ch trinity tasks`, your own as `FILE.py[:Class]`, or `arc:FOLDER`."""
+    """In place of the game: one of `ch trinity tasks`, `FILE.py[:Class]`, `world:FILE` or `arc:FOLDER`."""
     episodes: int = Field(1, ge=1, le=10_000)
     """The instances of the task that one run plays in a row, with one harness."""
     maze: str | None = Field(None, min_length=1)
@@ -50,8 +51,9 @@ class EnvSettings(Value):
     @classmethod
     def _anywhere(cls, name: str | None) -> str | None:
         """A file must be the same one in every actor."""
-        if name and name.startswith(ARC):
-            return ARC + TypeAdapter(UserPath).validate_python(name.removeprefix(ARC) or ".")
+        for kind in (ARC, WORLD):
+            if name and name.startswith(kind):
+                return kind + TypeAdapter(UserPath).validate_python(name.removeprefix(kind) or ".")
         file = _CODE_FILE.fullmatch(name or "")
         return TypeAdapter(UserPath).validate_python(file[1]) + (file[2] or "") if file else name
 
@@ -61,8 +63,15 @@ class EnvSettings(Value):
         named = self.game if self.task is None else self.task
         if named.startswith(ARC):
             return f"arc-{Path(named).name}"
+        if named.startswith(WORLD):
+            return f"world-{Path(named).stem}"
         source, _, name = (named + ":" * named.endswith(".py")).rpartition(":")
         return name.lower() or Path(source).stem
+
+    @property
+    def world_file(self) -> str | None:
+        """That of `task=world:FILE`. The run keeps a copy."""
+        return self.task.removeprefix(WORLD) if self.task and self.task.startswith(WORLD) else None
 
     @property
     def unplaced(self) -> JsonObject:

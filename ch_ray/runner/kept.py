@@ -17,7 +17,13 @@ from ch_ray.runner.continuity import ROM, kept_rom, stored_settings
 from ch_ray.runner.settings import RunSettings
 from ch_ray.values import explain
 
-FILES = {"rom": ROM, "state": "start.state", "symbols": "symbols.sym", "maze": "start.maze"}
+FILES = {
+    "rom": ROM,
+    "state": "start.state",
+    "symbols": "symbols.sym",
+    "maze": "start.maze",
+    "world_file": "world.py",
+}
 MOVABLE = ("rom", "core", "game")
 """The settings that name what a run needs again and has no copy of."""
 
@@ -50,6 +56,7 @@ def files_to_keep(folder: Folder, ledger: Ledger, settings: RunSettings) -> dict
         kept = folder.get(file) if ledger.starts else None
         if kept and not is_there(name):
             continue
+        setting = "task" if setting == "world_file" else setting
         data = _contents(setting, name)
         if kept is None:
             lacking[file] = data
