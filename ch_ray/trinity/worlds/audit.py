@@ -149,7 +149,7 @@ class _Trial:
                     return
         raise RefusalError(
             "detour",
-            "No longer route was found that wins too. After some needless but legal action a win must still be "
+            "No longer route was found that wins too. After a needless but legal action a win must still be "
             "possible within BUDGET, and solve() must find it from there.",
         )
 

@@ -103,3 +103,87 @@ def best_action(text):
     """In `GOOD`, from a text whose last observation is the present one."""
     dial, mark = map(int, re.findall(r"dial is at (\d+)\. The mark is at (\d+)", text)[-1])
     return "up" if mark > dial else "down" if mark < dial else "press"
+
+
+CODE = """\
+from dataclasses import dataclass, field
+
+NAME = "vault"
+AXES = {"digits": {"value": 3, "min": 2, "max": 6, "harder": "higher"}}
+GOAL = "Find the code."
+PATTERN = f"[1-{AXES['digits']['value']}]( [1-{AXES['digits']['value']}]){{1}}"
+BUDGET = 2
+
+
+@dataclass
+class Vault:
+    code: str
+    guesses: list = field(default_factory=list)
+
+
+def start(rng, level):
+    return Vault(" ".join(str(random.randint(1, level["digits"])) for _ in "ab"))
+
+
+def observe(vault):
+    return f"Tried: {vault.guesses}"
+
+
+def act(vault, action):
+    vault.guesses.append(action)
+    return "Too low." if action < vault.code else "Not too low."
+
+
+def won(vault):
+    return vault.code in vault.guesses
+
+
+def solve(vault):
+    return [vault.code]
+"""
+"""Its `solve` reads the secret, so only chance shows what its axis does."""
+
+MAZE = """\
+NAME = "meadow"
+AXES = {"size": {"value": 5, "min": 3, "max": 9, "harder": "higher"}}
+GOAL = "Reach G."
+MOVES = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
+ACTIONS = [*MOVES]
+BUDGET = 4 * AXES["size"]["value"]
+
+
+def start(rng, level):
+    while True:
+        cells = [(x, y) for x in range(level["size"]) for y in range(level["size"])]
+        at, goal, *free = rng.sample(cells, len(cells) * 4 // 5)
+        state = {"at": at, "goal": goal, "free": {at, goal, *free}, "size": level["size"]}
+        if len(solve(state)) >= level["size"] - 1:
+            return state
+
+
+def observe(state):
+    marks = dict.fromkeys(state["free"], ".") | {state["goal"]: "G", state["at"]: "@"}
+    grid = ["".join(marks.get((x, y), "#") for x in range(state["size"])) for y in range(state["size"])]
+    return {"text": "\\n".join(grid), "grid": grid, "moves": MOVES, "free": state["free"]}
+
+
+def act(state, action):
+    to = tuple(a + b for a, b in zip(state["at"], MOVES[action]))
+    if to not in state["free"]:
+        raise Refused("A wall.")
+    state["at"] = to
+
+
+def won(state):
+    return state["at"] == state["goal"]
+
+
+def solve(state):
+    routes, queue = {state["at"]: []}, [state["at"]]
+    for x, y in queue:
+        for action, (dx, dy) in MOVES.items():
+            if (to := (x + dx, y + dy)) in state["free"] and to not in routes:
+                routes[to] = [*routes[x, y], action]
+                queue.append(to)
+    return routes.get(state["goal"], [])
+"""

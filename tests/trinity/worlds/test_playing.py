@@ -7,6 +7,7 @@ from ch_ray.envs.settings import EnvSettings
 from ch_ray.envs.tasks.conformance import check_task
 from ch_ray.envs.tasks.generated import World
 from ch_ray.errors import RunError, UsageError
+from tests.playing import call, told
 from tests.trinity.worlds.samples import BAD, GOOD, best_action, changed
 
 
@@ -41,7 +42,7 @@ def test_a_refusal_costs_an_action(maker):
 
 def test_its_code_runs_only_in_the_sandbox(maker, tmp_path):
     make = maker(f"{GOOD}\nopen({str(tmp_path / 'mark')!r}, 'w')")
-    with pytest.raises(UsageError, match="cannot be played: line 41.*PermissionError"):
+    with pytest.raises(UsageError, match="line 41, in <module>: A script has no files"):
         make(0)
     assert not (tmp_path / "mark").exists()
 
@@ -91,3 +92,20 @@ _ACTIONS = 'ACTIONS = ["up", "down", "press"]'
 def test_a_bad_file_is_refused_with_the_cause(maker, text, cause):
     with pytest.raises(UsageError, match=cause):
         maker(text)(0)
+
+
+def test_a_run_keeps_its_world_and_goes_on_without_the_file(play, ch, tmp_path):
+    (file := tmp_path / "dial.py").write_text(GOOD)
+    words = (f"task=world:{file}", "harness=modules", "episodes=2")
+
+    def script(request):
+        return call("act", action=best_action(told(request)))
+
+    assert not play(script, *words, "limits.steps=2", out="run").status.completed
+    file.write_text(BAD["idle"])
+    with pytest.raises(UsageError, match=r"task=.* is not the same as .*world\.py"):
+        play(script, *words, out="run")
+    file.unlink()
+    run = play(script, *words, out="run")
+    assert (run.status.score, (run.path / "world.py").read_text()) == (100, GOOD)
+    assert ch("replay", run.path)[0] == 0
