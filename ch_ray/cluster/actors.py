@@ -6,7 +6,7 @@ import socket
 import threading
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from functools import partial
 from importlib import import_module
 from itertools import cycle
@@ -21,6 +21,7 @@ from ch_ray.cluster.remote import Remote, plain_errors
 from ch_ray.journal.folder import Folder
 from ch_ray.runner.crew import Commons, Job, LostError, Part, PartT, Post, close_once_built, widen_loop
 from ch_ray.runner.settings import RunSettings
+from ch_ray.sandbox.sandbox import SANDBOXES, Sandbox
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -50,6 +51,9 @@ class Host:
         widen_loop()
         self.objects: dict[str, Any] = {}
         self._building: dict[str, asyncio.Future[Part]] = {}
+        # A sandbox ends with its host.
+        self._kept = ExitStack()
+        self._kept.enter_context(SANDBOXES.keeping(Sandbox.close))
         for module in self.preload:
             import_module(module)
 

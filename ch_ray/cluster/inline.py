@@ -12,6 +12,7 @@ from ch_ray.runner.crew import Charter, Commons, InlineCrew, Job, widen_loop
 from ch_ray.runner.quota import Quota
 from ch_ray.runner.session import play
 from ch_ray.runner.settings import RunSettings
+from ch_ray.sandbox.sandbox import SANDBOXES, Sandbox
 
 T = TypeVar("T")
 
@@ -45,4 +46,5 @@ class InlineCluster:
     async def _serve(self) -> None:
         widen_loop()
         self._loop.set_result(asyncio.get_running_loop())
-        await self._closed.wait()
+        with SANDBOXES.keeping(Sandbox.close):
+            await self._closed.wait()

@@ -3,6 +3,8 @@
 import json
 import threading
 from concurrent.futures import CancelledError
+from functools import lru_cache
+from hashlib import sha256
 
 from ch_ray.agent.settings import AgentSettings
 from ch_ray.harness.entries import Module, ModuleClass
@@ -14,6 +16,7 @@ from ch_ray.values import Json, JsonObject, shorten
 
 _RESERVED = {"text": "string?", "withhold": "boolean?", "actions": "array?", "tools": "array?"}
 _PRIVILEGES: dict[str, ModuleClass] = {"carry": "memory", "withhold": "loop"}
+_LONGEST_REMEMBERED = 8192
 
 
 class ModuleError(Exception):
@@ -34,18 +37,14 @@ class Workshop:
         """None where it has nothing to say. Equal args give an equal result. Raises `ModuleError`."""
         if fault := misfit(module.takes, args):
             raise ModuleError(f"Its args do not fit `takes`: {fault}.")
-        script = Script(name=module.id, code=module.code, args=args, seed=0)
-        verdict = self._open().run(script, {}, self._closing)
-        if verdict.error:
-            raise ModuleError(verdict.error)
-        if verdict.result is None:
+        if (result := self._result(Script(name=module.id, code=module.code, args=args, seed=0))) is None:
             return None
-        if not isinstance(verdict.result, dict):
-            shown = shorten(json.dumps(verdict.result), 60)
+        if not isinstance(result, dict):
+            shown = shorten(json.dumps(result), 60)
             raise ModuleError(f"Its result is {shown}, and should be an object such as {{'text': ...}}.")
-        if fault := self._fault(module, verdict.result):
+        if fault := self._fault(module, result):
             raise ModuleError(f"Its result cannot be used: {fault}.")
-        return verdict.result
+        return result
 
     def close(self) -> None:
         self._closing.set()
@@ -53,6 +52,18 @@ class Workshop:
             if self._sandbox and (last := SANDBOXES.leave(self._limits)):
                 last.close()
             self._sandbox = None
+
+    def _result(self, script: Script) -> Json:
+        key = sha256(json.dumps([script.code, script.args, self._limits.model_dump()]).encode()).digest()
+        if slot := _slot(key):
+            known: Json = json.loads(slot[0])
+            return known
+        verdict = self._open().run(script, {}, self._closing)
+        if verdict.error:
+            raise ModuleError(verdict.error)
+        if len(text := json.dumps(verdict.result)) <= _LONGEST_REMEMBERED:
+            slot.append(text)
+        return verdict.result
 
     def _open(self) -> Sandbox:
         with self._lock:
@@ -73,6 +84,12 @@ class Workshop:
             or _excess("its carry", result.get("carry"), self._settings.carry_kb, "carry_kb")
             or _excess("it", rest, self._settings.result_kb, "result_kb")
         )
+
+
+@lru_cache(maxsize=4096)
+def _slot(call: bytes) -> list[str]:
+    """For a call's result: it costs a process, and a harness is scored on the same instances many times."""
+    return []
 
 
 def _excess(subject: str, value: Json, limit_kb: int, setting: str) -> str | None:
