@@ -87,12 +87,12 @@ def _inapplicable(output: JsonObject, tool: str, actions: Sequence[str]) -> str 
     """Only a call's first action is judged, since the list is of the present state."""
     for name, asked in (("tools", [tool] if tool != "call_module" else []), ("actions", actions[:1])):
         allowed = output.get(name)
-        if asked and allowed and isinstance(allowed, list) and _bare(asked[0]) not in map(_bare, allowed):
+        if asked and allowed and isinstance(allowed, list) and bare(asked[0]) not in map(bare, allowed):
             listed = shorten(", ".join(map(str, allowed)), 400)
             return f"{shorten(asked[0], 60)} does not apply now. These do: {listed}."
     return None
 
 
-def _bare(action: Json) -> str:
+def bare(action: Json) -> str:
     """Tasks read actions leniently, so `[a1]` is not refused for being listed as `A1`."""
     return re.sub(r"[\s\[\](),'\"`]", "", str(action)).casefold()

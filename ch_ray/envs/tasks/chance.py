@@ -11,11 +11,16 @@ _PRINTABLE = string.ascii_letters + string.digits + string.punctuation + " "
 _MOST_REPEATS = 20
 
 
-def random_action(spec: Spec, observation: Observation, dice: Random) -> str:
-    """One of the legal actions where the task lists them, or else any that its schema allows."""
+def listed_actions(spec: Spec, observation: Observation) -> list[str]:
+    """The legal ones where the task lists them, or else its schema's. Empty where it has a pattern."""
     legal = observation.state.get("legal_actions")
-    if choices := (isinstance(legal, list) and legal) or spec.actions:
-        return str(dice.choice(choices))
+    return [*map(str, (isinstance(legal, list) and legal) or spec.actions)]
+
+
+def random_action(spec: Spec, observation: Observation, dice: Random) -> str:
+    """One of those that are listed, or else any that the pattern allows."""
+    if choices := listed_actions(spec, observation):
+        return dice.choice(choices)
     # Python has no public parser of its regular expressions.
     return _spell(re._parser.parse(spec.pattern or r"\w{1,8}"), dice)  # type: ignore[attr-defined]
 

@@ -42,8 +42,16 @@ class Hanoi:
             text=text,
             brief=pegs,
             screen_text=pegs,
-            state={"state_text": text, "pegs": {peg: [*disks] for peg, disks in self._pegs.items()}},
+            state={
+                "state_text": text,
+                "pegs": {peg: [*disks] for peg, disks in self._pegs.items()},
+                "legal_actions": [*self._legal()],
+            },
         )
+
+    def _legal(self) -> list[str]:
+        tops = {peg: min(disks, default=_DISKS + 1) for peg, disks in self._pegs.items()}
+        return [f"{source} {target}" for source in _PEGS for target in _PEGS if tops[source] < tops[target]]
 
     def place(self) -> Place:
         return Place("hanoi")
