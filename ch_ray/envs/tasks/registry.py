@@ -38,7 +38,7 @@ class Benchmark(NamedTuple):
     def require(self) -> None:
         """Raises `UsageError` if its package is missing. It imports nothing."""
         if not self.installed:
-            raise UsageError(f"task={self.id} needs {self.source}: pip install 'ch_ray[tasks]'")
+            raise UsageError(f"task={self.id} needs {self.source}: pip install '.[tasks]' in a clone.")
 
     def make(self, seed: int) -> Task:
         self.require()

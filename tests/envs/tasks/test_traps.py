@@ -131,4 +131,6 @@ def test_listing_the_suite_imports_no_package_and_a_missing_one_is_named():
     )
     child = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert child.stdout == "set()\n"
-    assert child.stderr.endswith("UsageError: task=mastermind needs textarena: pip install 'ch_ray[tasks]'\n")
+    assert child.stderr.endswith(
+        "UsageError: task=mastermind needs textarena: pip install '.[tasks]' in a clone.\n"
+    )

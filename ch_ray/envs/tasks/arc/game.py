@@ -92,7 +92,7 @@ class ArcGame(ProcessTask):
 def _python() -> str:
     if not (python := os.environ.get(PYTHON)) and not find_spec("arcengine"):
         raise UsageError(
-            "ARC-AGI-3 games need arcengine, which needs Python 3.12 or later: pip install 'ch_ray[arc]', "
-            f"or set {PYTHON} to another Python that has it."
+            "ARC-AGI-3 games need arcengine, which needs Python 3.12 or later: pip install '.[arc]' "
+            f"in a clone, or set {PYTHON} to another Python that has it."
         )
     return python or sys.executable
