@@ -11,7 +11,7 @@ from ch_ray.report.measures.checks import included
 from ch_ray.report.measures.study import Study, grouped
 from ch_ray.report.measures.trial import Trial
 from ch_ray.report.scores.results import Navigation
-from ch_ray.report.tables import checks, costs, progress, use
+from ch_ray.report.tables import checks, costs, learning, progress, use
 from ch_ray.report.tables.files import as_csv, as_latex
 from ch_ray.report.tables.table import Table
 
@@ -36,9 +36,11 @@ def sections(study: Study, scored: Mapping[Trial, Navigation], subject: Subject 
     # Imported here, so that the end of a run does not wait for matplotlib.
     from ch_ray.report.figures import costs as cost_figure
     from ch_ray.report.figures import edits, graphs, milestones, navigation, style
+    from ch_ray.report.figures import learning as learning_figure
 
     panels = dict(zip(_suffixes([f"{p.game}-{p.model}" for p in study.panels]), study.panels, strict=True))
     games = grouped(study.groups, lambda group: group.game)
+    taught = grouped((each for each in study.regimes if each.trials), lambda each: each.trials[0].digest.game)
     labelled = subject.labelled() if subject else {}
     with style.house_style():
         looks = style.looks(study.conditions)
@@ -54,6 +56,14 @@ def sections(study: Study, scored: Mapping[Trial, Navigation], subject: Subject 
             cost_figure.draw(groups, looks, f"figure-6-cost{end}")
             for end, groups in zip(_suffixes(list(games)), games.values(), strict=True)
         ]
+        seventh = [
+            draw(regimes, looks, name + end)
+            for end, regimes in zip(_suffixes(list(taught)), taught.values(), strict=True)
+            for name, draw in (
+                ("figure-7-colearning", learning_figure.draw_milestones),
+                ("reward-and-loss", learning_figure.draw_curves),
+            )
+        ]
         eighth = [
             navigation.draw(panel, scored, looks, f"figure-8-navigation{end}")
             for end, panel in panels.items()
@@ -62,6 +72,13 @@ def sections(study: Study, scored: Mapping[Trial, Navigation], subject: Subject 
     by_milestone = [progress.milestones(panel, f"milestones{end}") for end, panel in panels.items()]
     unmeasured = "No run that counts here has milestones."
     found = [
+        _section(
+            "figure-7",
+            "Milestones over training iterations (Figure 7)",
+            seventh,
+            [learning.regimes(study), learning.lanes(study.regimes)],
+            [learning.turns(study.regimes)],
+        ),
         _section("results", "Results", tables=[] if alone else [progress.summary(study)]),
         _section(
             "figure-5", "Milestones against presses (Figure 5)", fifth, details=by_milestone, why=unmeasured

@@ -22,6 +22,7 @@ def test_the_loss_falls_and_the_next_rollout_uses_the_new_adapter_though_an_acto
         "colearn", "model=tiny", "harness=minimal", *student, *loop, *training, f"out={folder}"
     ) as process:
         wait_for(lambda: process.poll() is not None or folder.list("students/student/shards"), 400)
+        assert process.poll() is None, process.finish()
         process.actor("PRM").kill()
         output = process.finish()
     assert process.returncode == 0, output
@@ -35,5 +36,5 @@ def test_the_loss_falls_and_the_next_rollout_uses_the_new_adapter_though_an_acto
     answered = [event.reply.adapter for event in events if isinstance(event, Replied)]
     assert answered == [""] * 12 + [first.update.adapter.name] * 12
     assert json.loads(ch("status", folder, "--json")[1])["state"] == "finished"
-    assert folder.get("report.html")
+    assert folder.get("figures/figure-7-colearning.svg")
     assert "student: iteration 1 done: reward" in output

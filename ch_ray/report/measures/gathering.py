@@ -6,12 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from ch_ray.colearn.records import read_history
 from ch_ray.errors import UsageError
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.roster import member_folder, read_roster
 from ch_ray.journal.status import is_running, stored_status
 from ch_ray.report.measures.digest import Digest
 from ch_ray.report.measures.digesting import digest_of
+from ch_ray.report.measures.learning import Regime, as_regime
 from ch_ray.report.measures.study import Absence, Study, grouped
 from ch_ray.report.measures.trial import Trial
 from ch_ray.values import Json, nearest, shorten
@@ -31,13 +33,20 @@ def gather(folders: Sequence[Folder], choices: Choices) -> Study:
     folders = list({folder.identity: folder for folder in folders}.values())
     names = Counter(folder.name for folder in folders)
     found: dict[str, Trial | Absence] = {}
+    regimes: list[Regime] = []
     for folder in folders:
         name = folder.name if names[folder.name] == 1 else str(folder)
-        for address, each in _members(folder, name, prefix=f"{name}/" if folders[1:] else ""):
+        members = dict(_members(folder, name, prefix=f"{name}/" if folders[1:] else ""))
+        if history := read_history(folder):
+            played = [each for each in members.values() if isinstance(each, Trial)]
+            regimes.append(as_regime(name, history, played, alone=not folders[1:]))
+            members |= {each.folder.identity: each for each in regimes[-1].trials}
+        for address, each in members.items():
             found.setdefault(address, each)
     trials = [each for each in found.values() if isinstance(each, Trial)]
     absences = tuple(each for each in found.values() if isinstance(each, Absence))
-    return study_of(_told_apart(trials) if folders[1:] else trials, absences, choices)
+    study = study_of(_told_apart(trials) if folders[1:] else trials, absences, choices)
+    return replace(study, regimes=tuple(regimes))
 
 
 def study_of(trials: Sequence[Trial], absences: tuple[Absence, ...], choices: Choices) -> Study:
@@ -91,7 +100,7 @@ def _told_apart(trials: Sequence[Trial]) -> list[Trial]:
         settings = [trial.digest.experiment for trial in alike]
         keys = dict.fromkeys(key for each in settings for key in each)
         differing = [key for key in keys if any(each.get(key) != settings[0].get(key) for each in settings)]
-        words = [" ".join(f"{key}={_word(each.get(key))}" for key in differing) for each in settings]
+        words = [" ".join(f"{key}={setting_word(each.get(key))}" for key in differing) for each in settings]
         variants = list(dict.fromkeys(words))
         for trial, own in zip(alike, words, strict=True):
             suffix = own if max(map(len, words)) <= 60 else f"(variant {variants.index(own) + 1})"
@@ -99,7 +108,7 @@ def _told_apart(trials: Sequence[Trial]) -> list[Trial]:
     return [replace(trial, condition=labels[trial]) for trial in trials]
 
 
-def _word(value: Json) -> str:
+def setting_word(value: Json) -> str:
     return value if isinstance(value, str) else json.dumps(value)
 
 

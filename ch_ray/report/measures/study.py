@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from ch_ray.report.measures.estimates import Estimate, Span, coverage, estimate, middle
+from ch_ray.report.measures.learning import Regime
 from ch_ray.report.measures.trial import Trial
 
 T = TypeVar("T")
@@ -107,6 +108,7 @@ class Study:
     with_edited: bool = False
     with_forks: bool = False
     baseline: str | None = None
+    regimes: tuple[Regime, ...] = ()
 
     def left_out(self, trial: Trial) -> str | None:
         """Why it is in no median. A run's own report is of that run, whatever it is."""

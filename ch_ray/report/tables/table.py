@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from ch_ray.report.measures.estimates import Estimate, Span
 
-Form: TypeAlias = Literal["key", "text", "id", "count", "signed", "ratio", "usd", "share", "p"]
+Form: TypeAlias = Literal["key", "text", "id", "count", "signed", "ratio", "fine", "usd", "share", "p"]
 """A `key` is text that people are not shown where every row has the same."""
 Cell: TypeAlias = str | float | Estimate | None
 
@@ -97,6 +97,8 @@ def number(value: float, form: Form) -> str:
             text = f"{value:.2g}"
         case "ratio":
             text = f"{value:,.1f}"
+        case "fine":
+            text = f"{value:,.3f}"
         case "id":
             text = f"{value:.0f}"
         case _:
