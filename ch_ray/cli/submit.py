@@ -1,8 +1,9 @@
-"""Send a run or a sweep to a Ray cluster as a job, with this code and the files that it names.
+"""Send a run, a sweep or a training to a Ray cluster as a job, with this code and the files that it names.
 
 examples:
   ch submit sweep harness=minimal,continual seed=0,1,2 model=gemini-flash out=s3://bucket/a
   ch submit run model=gemini-pro game=red rom=red.gb out=/shared/b --address http://head:8265 --detach
+  ch submit colearn preset=paper rom=red.gb warmup.runs=runs/red out=s3://bucket/c
   ch submit list
   ch submit follow s3://bucket/a
   ch submit stop s3://bucket/a
@@ -25,16 +26,17 @@ from ch_ray.errors import RunError, UsageError
 if TYPE_CHECKING:
     from ch_ray.cluster.jobs import Jobs
 
+_SENT = ("run", "sweep", "colearn", "warmup")
 _PENDING_SECONDS = 30
 
 
 def declare(parser: ArgumentParser) -> None:
-    parser.add_argument("action", choices=("run", "sweep", "follow", "stop", "list"))
+    parser.add_argument("action", choices=(*_SENT, "follow", "stop", "list"))
     parser.add_argument(
         "settings",
         nargs="*",
         metavar="KEY=VALUE",
-        help="as for `ch run` or `ch sweep`; for follow and stop, a job's id or its out=",
+        help="as for the command of that name; for follow and stop, a job's id or its out=",
     )
     parser.add_argument(
         "--address", metavar="URL", help="the head's dashboard; by default RAY_ADDRESS, or this machine's"
@@ -58,7 +60,7 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> int:
-    if arguments.action in ("run", "sweep"):
+    if arguments.action in _SENT:
         return _send(arguments)
     if arguments.action == "list":
         return _list(arguments)

@@ -7,7 +7,7 @@ student's harness and format, and poor runs and steps are dropped. The adapter i
 examples:
   ch warmup example model=tiny harness=minimal --dry-run     the lessons, what is dropped, and the memory
   ch warmup preset=laptop out=runs/warm                      from Lantern's oracle; needs no key
-  ch warmup runs/red-sweep preset=one-gpu rom=red.gb out=runs/gemma
+  ch warmup runs/red-sweep preset=paper rom=red.gb out=runs/gemma
   ch run model=tiny harness=starter model.adapter=runs/warm/warmup/adapter
 
 settings, beside those of `ch run` (the student is model=, in harness=):
@@ -17,7 +17,6 @@ settings, beside those of `ch run` (the student is model=, in harness=):
   demonstrations.worlds     Lantern's oracle plays these worlds first, such as [1,2]
 """
 
-import json
 import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
@@ -26,7 +25,6 @@ from threading import Event
 from typing import TYPE_CHECKING
 
 from ch_ray.cli.arguments import add_config, given_settings
-from ch_ray.errors import UsageError
 
 if TYPE_CHECKING:
     from ch_ray.colearn.lessons import Update
@@ -49,9 +47,10 @@ def execute(arguments: Namespace) -> None:
     from ch_ray.api import colearn
     from ch_ray.cli.attend import point_on, shown
     from ch_ray.cli.words import say
+    from ch_ray.training.words import warmup_words
 
     typed = given_settings(arguments)
-    words = _as_settings(typed)
+    words = warmup_words(typed)
     if arguments.dry_run:
         say("\n".join(_preview(words)))
         return
@@ -59,16 +58,6 @@ def execute(arguments: Namespace) -> None:
     done = status.state == "finished"
     say("\n".join(_outcome(status.dir)) if done else f"{status.state.capitalize():<12}{status.reason}")
     point_on(status.dir, ["warmup", *typed], reported=False, ended=done)
-
-
-def _as_settings(typed: list[str]) -> list[str]:
-    # A sweep's runs may have `=` in their names, and no setting has `/` in its.
-    runs = [word for word in typed if "=" not in word or "/" in word.partition("=")[0]]
-    words = [word for word in typed if word not in runs]
-    if runs and any(word.startswith("warmup.runs=") for word in words):
-        raise UsageError(f"{runs[0]} and warmup.runs= both name runs. Give them all in one way.")
-    named = [f"warmup.runs={json.dumps(runs, ensure_ascii=False)}"] if runs else []
-    return [*words, *named, "colearn.iterations=0", "colearn.warm_up=true"]
 
 
 @contextmanager

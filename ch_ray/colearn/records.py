@@ -11,7 +11,7 @@ from ch_ray.colearn.settings import TrainingSettings
 from ch_ray.errors import UsageError
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.training import CHARTER
-from ch_ray.values import Value
+from ch_ray.values import JsonObject, Value
 
 FORMAT = 1
 V = TypeVar("V", bound=Value)
@@ -89,6 +89,8 @@ class Plan(Value):
     settings: TrainingSettings
     students: dict[str, tuple[str, ...]]
     """The lanes of each. A lane is one seed's line of play."""
+    pupil: JsonObject = Field(default_factory=dict)
+    """Those settings of the student that decide what a warm-up teaches, and to which model."""
 
     def write(self, folder: Folder) -> None:
         _put(folder, CHARTER, self)

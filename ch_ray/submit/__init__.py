@@ -1,1 +1,1 @@
-"""Sends a run or a sweep to a Ray cluster, with this code and the files that its settings name."""
+"""Sends a command to a Ray cluster, with this code and the files that its settings name."""

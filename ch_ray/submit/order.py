@@ -7,17 +7,22 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from ch_ray.colearn.warmup.gathering import check_runs
 from ch_ray.errors import UsageError
-from ch_ray.journal.folder import open_folder
+from ch_ray.journal.folder import Folder, open_folder
 from ch_ray.launch import check
 from ch_ray.paths import absolute, noting
+from ch_ray.runner.continuity import stored_settings_of
+from ch_ray.runner.kept import FILES
 from ch_ray.runner.settings import RunSettings
 from ch_ray.settings import read_settings, split
 from ch_ray.submit.parcel import exists
-from ch_ray.sweep.grid import read_grid
+from ch_ray.sweep.grid import Grid, read_grid
 from ch_ray.sweep.launch import check_sweep
+from ch_ray.training.checks import check_training
+from ch_ray.training.words import Training, read_training, warmup_words
 
-Kind = Literal["run", "sweep"]
+Kind = Literal["run", "sweep", "colearn", "warmup"]
 
 _LIBRARIES = frozenset(("site-packages", "dist-packages"))
 
@@ -37,16 +42,17 @@ def prepare(kind: Kind, words: Sequence[str], extras: Sequence[str] = (), *, the
 
     `extras` are more files to send. With `there`, those that the runs name are neither checked nor sent.
     """
+    words = warmup_words(words) if kind == "warmup" else words
     words = [*words, *_attach(words)]
     for extra in extras:
         if not exists(extra):
             raise UsageError(f"--with {extra} cannot be sent: there is no such file or folder.")
     imported = set(sys.modules)
     with noting() as files:
-        runs, check_all = (_read_run if kind == "run" else _read_sweep)(words)
+        runs, check_all = {"run": _read_run, "sweep": _read_sweep}.get(kind, _read_training)(words)
         out = _lasting(runs[0].out)
         if there:
-            files &= {dict(map(split, words)).get("experiment")}
+            files &= {value for key, value in map(split, words) if key in ("experiment", "preset")}
         else:
             check_all()
             # A core is built for one kind of machine, so each node has its own.
@@ -65,8 +71,30 @@ def _read_run(words: Sequence[str]) -> tuple[list[RunSettings], Callable[[], obj
 
 def _read_sweep(words: Sequence[str]) -> tuple[list[RunSettings], Callable[[], object]]:
     grid = read_grid(words)
-    new = grid._replace(runs=[replace(run, settings=_as_new(run.settings)) for run in grid.runs])
-    return [run.settings for run in grid.runs], lambda: check_sweep(new, need_key=False)
+    return [run.settings for run in grid.runs], lambda: check_sweep(_all_new(grid), need_key=False)
+
+
+def _read_training(words: Sequence[str]) -> tuple[list[RunSettings], Callable[[], object]]:
+    settings, grid = read_training(words)
+
+    def check_all() -> None:
+        check_training(Training(settings, _all_new(grid)), need_key=False, runs=False)
+        here = [name for name in settings.warmup.runs if settings.warms_up and "://" not in name]
+        for run in check_runs(here):
+            _note_start(run)
+
+    return [run.settings for run in grid.runs], check_all
+
+
+def _note_start(run: Folder) -> None:
+    """The warm-up plays a run's game again, so what that began from goes with its journal."""
+    played = stored_settings_of(run)
+    for name in filter(None, (played.rom if played else None, *(f"{run}/{file}" for file in FILES.values()))):
+        exists(name)
+
+
+def _all_new(grid: Grid) -> Grid:
+    return grid._replace(runs=[replace(run, settings=_as_new(run.settings)) for run in grid.runs])
 
 
 def _as_new(settings: RunSettings) -> RunSettings:

@@ -8,6 +8,7 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from ch_ray.errors import UsageError
+from ch_ray.journal.status import ROSTER
 from ch_ray.paths import FILES, INDEX, absolute, locate
 from ch_ray.settings import CONF
 
@@ -15,6 +16,7 @@ MOST_BYTES = 100 << 20
 """Ray's dashboard takes no larger upload."""
 _MOST_UNPACKED = 10 * MOST_BYTES
 _PACKAGE = Path(__file__).parents[1]
+_SHIPPED = (CONF / "experiment", CONF / "preset")
 _WAY = "Put large files where every node sees them, and say --cluster-files."
 
 
@@ -24,11 +26,11 @@ def pack(target: Path, names: Iterable[str], modules: Iterable[str]) -> list[str
     The same contents give the same bytes, so Ray uploads them once. Raises `UsageError`.
     """
     found = {name: absolute(name) for name in sorted(names) if exists(name)}
-    # A shipped experiment is found by another name there.
-    found = {name: path for name, path in found.items() if name != str(CONF / "experiment" / Path(path).name)}
+    # A shipped experiment or preset is found by another name there.
+    found = {name: path for name, path in found.items() if Path(name).parent not in _SHIPPED}
     tops = {module.partition(".")[0] for module in modules} - {"ch_ray"}
     packages = dict(each for top in sorted(tops) for each in _package(top))
-    own = {f"{FILES}{path}": path for path in map(_needed, found.values())} | packages
+    own = {f"{FILES}{path}": path for each in found.values() for path in _needed(Path(each))} | packages
     installed = distribution("ch_ray")
     needs = "".join(f"Requires-Dist: {each}\n" for each in installed.requires or ())
     notes = {
@@ -53,10 +55,12 @@ def exists(name: str) -> bool:
         return False
 
 
-def _needed(path: str) -> Path:
+def _needed(path: Path) -> list[Path]:
     """All that one run reads of another is its journal."""
-    journal = Path(path, "journal")
-    return journal if journal.is_dir() and not (journal / "__init__.py").exists() else Path(path)
+    if (path / ROSTER).is_file():
+        return [path / ROSTER, *path.glob("runs/*/journal")]
+    journal = path / "journal"
+    return [journal if journal.is_dir() and not (journal / "__init__.py").exists() else path]
 
 
 def _write(target: Path, notes: Mapping[str, str], trees: Mapping[str, Path]) -> None:

@@ -5,12 +5,16 @@ from fnmatch import fnmatch
 from ch_ray.colearn.board import WARM_UP
 from ch_ray.colearn.records import Plan, read_iterations, read_plan
 from ch_ray.colearn.warmup.gathering import check_runs
+from ch_ray.envs.catalog import is_title
 from ch_ray.errors import UsageError
 from ch_ray.journal.folder import Folder, open_folder
 from ch_ray.journal.roster import member_folder, read_roster
 from ch_ray.launch import check, require_oracle
-from ch_ray.models.catalog import check_model
+from ch_ray.models.catalog import check_model, is_paid
+from ch_ray.models.vllm.command import find_program
 from ch_ray.runner.continuity import differences, flatten
+from ch_ray.runner.home import begun_folder
+from ch_ray.runner.vetting import check_game
 from ch_ray.training.plan import Layout, lay_out
 from ch_ray.training.words import Training
 
@@ -26,20 +30,33 @@ _MAY_CHANGE = (
 _OF_THE_WARM_UP = ("warmup.", "lora.", "demonstrations.")
 
 
-def check_training(training: Training, *, need_key: bool = True) -> Layout:
-    """Raises `UsageError`."""
+def check_training(training: Training, *, need_key: bool = True, runs: bool = True) -> Layout:
+    """Raises `UsageError`. Without `runs`, those of the warm-up are not looked at."""
     _check_roles(training, need_key=need_key)
-    layout, out = lay_out(training), training.student.out
+    layout, out, staff = lay_out(training), training.student.out, training.settings.staff_models
     folder = open_folder(out) if out else None
     if folder:
         check_same_training(folder, layout.plan)
-    if training.settings.warms_up and not (folder and folder.list(WARM_UP)):
+    if runs and training.settings.warms_up and not (folder and folder.list(WARM_UP)):
         check_runs(training.settings.warmup.runs)
     # What is wrong with one seed or world is wrong with them all.
     places = layout.runs(folder) if folder else [(None, run) for run in layout.lanes.values()]
     for place, run in {(run.player, run.state): (place, run) for place, run in reversed(places)}.values():
-        check(run.model_copy(update={"out": str(place) if place else None}), need_key=need_key)
+        placed = run.model_copy(update={"out": str(place) if place else None})
+        check(placed, need_key=need_key)
+        if need_key and is_title(run) and (paid := next(filter(is_paid, staff), None)):
+            # A ROM is tried before money is spent on it, though here it is not the player that costs.
+            check_game(placed.model_copy(update={"model": paid}), begun_folder(placed), to_play=True)
+    if need_key:
+        check_server(training)
     return layout
+
+
+def check_server(training: Training) -> None:
+    """Raises `UsageError` if this machine lacks vLLM, which would otherwise show only after the warm-up."""
+    student, loop = training.student, training.settings.colearn
+    if student.model.serve and student.cluster != "attach" and loop.iterations and not loop.offline:
+        find_program(student.model.server)
 
 
 def _check_roles(training: Training, *, need_key: bool) -> None:
@@ -89,6 +106,9 @@ def check_same_training(folder: Folder, plan: Plan) -> None:
         if not any(fnmatch(key, pattern) for pattern in _MAY_CHANGE)
         and (played or (warmed and key.startswith(_OF_THE_WARM_UP)))
     ]
+    if warmed and not played:
+        # No run of the student's holds its settings yet.
+        changed += differences(plan.pupil | before.pupil, plan.pupil).values()
     for name, lanes in before.students.items() if played else ():
         if plan.students.get(name) != lanes:
             changed.append(

@@ -8,11 +8,13 @@ from ch_ray.colearn.lane import run_name, up_to
 from ch_ray.colearn.records import Plan
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.roster import Member, Roster, member_folder
+from ch_ray.runner.continuity import flatten
 from ch_ray.runner.settings import RunSettings
 from ch_ray.sweep.plan import plan_sweep
 from ch_ray.training.words import Training
 
 ONE_STUDENT = "student"
+_PUPIL = ("view", "model.name", "model.adapter", "model.terse", "model.vision", "model.window_tokens")
 
 
 class Layout(NamedTuple):
@@ -58,8 +60,10 @@ def lay_out(training: Training) -> Layout:
         f"oracle-w{world}": oracle.model_copy(update={"world": world, "seed": world, "state": None})
         for world in (settings.demonstrations.worlds if settings.warms_up else ())
     }
+    flat = flatten(training.student.model_dump(mode="json"))
+    pupil = {key: value for key, value in flat if key in _PUPIL or key.startswith("agent.")}
     return Layout(
-        Plan(settings=settings, students=students),
+        Plan(settings=settings, students=students, pupil=pupil),
         Roster(members=tuple(members.values())),
         lanes,
         demonstrations,

@@ -6,11 +6,12 @@ from math import ceil
 from ch_ray.colearn.memory import estimate_memory
 from ch_ray.colearn.records import read_iterations
 from ch_ray.colearn.settings import StaffSettings, TrainingSettings
+from ch_ray.errors import UsageError
 from ch_ray.journal.folder import open_folder
 from ch_ray.models.catalog import missing_keys, model_tariff
 from ch_ray.models.protocol import Usage
 from ch_ray.runner.estimate import whole_run
-from ch_ray.training.checks import check_training
+from ch_ray.training.checks import check_server, check_training
 from ch_ray.training.plan import Layout
 from ch_ray.training.words import Training, read_training
 
@@ -34,9 +35,18 @@ def preview_training(words: Sequence[str]) -> str:
             *(f"{name:<12}{said}" for name, said in rows),
             "",
             *(memory.lines(take_turns=loop.take_turns, serves=serves) if memory else [unknown]),
-            *missing_keys([*student.models, *settings.staff_models]),
+            *_lacking(training),
         ]
     )
+
+
+def _lacking(training: Training) -> Iterator[str]:
+    """What the real command will need, and a dry run does not."""
+    yield from dict.fromkeys(missing_keys([*training.student.models, *training.settings.staff_models]))
+    try:
+        check_server(training)
+    except UsageError as error:
+        yield str(error)
 
 
 def _plan(training: Training, layout: Layout) -> Iterator[tuple[str, str]]:

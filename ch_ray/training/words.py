@@ -1,5 +1,6 @@
 """From a command's words and a preset to the settings of a student's training."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -64,6 +65,17 @@ def read_training(words: Sequence[str]) -> Training:
             update={"teacher": settings.teacher.model_copy(update={"model": model})}
         )
     return Training(settings, grid)
+
+
+def warmup_words(typed: Sequence[str]) -> list[str]:
+    """Those of `ch warmup`, as the settings of a training with no iterations."""
+    # A sweep's runs may have `=` in their names, and no setting has `/` in its.
+    runs = [word for word in typed if "=" not in word or "/" in word.partition("=")[0]]
+    words = [word for word in typed if word not in runs]
+    if runs and any(word.startswith("warmup.runs=") for word in words):
+        raise UsageError(f"{runs[0]} and warmup.runs= both name runs. Give them all in one way.")
+    named = [f"warmup.runs={json.dumps(runs, ensure_ascii=False)}"] if runs else []
+    return [*words, *named, "colearn.iterations=0", "colearn.warm_up=true"]
 
 
 _NOT_HERE = {

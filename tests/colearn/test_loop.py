@@ -109,6 +109,25 @@ def test_a_reset_begins_the_game_again_and_keeps_the_harness_and_the_weights(roo
     assert {step.adapter_version for step in done.ledgers[1].recent} == {1}
 
 
+def test_a_mid_game_start_goes_on_from_the_state_and_counts_its_milestones_as_given(room):
+    words = "colearn.iterations=1", "judge.threshold=2"
+    earlier = room.colearn(*words, "colearn.offline=true", "colearn.steps=24", "checkpoint_every=24", out="a")
+    [played] = earlier.iterations[0].rollouts
+    done = room.colearn(*words, f"state={max((earlier.runs[0].path / 'checkpoints').iterdir())}")
+    [rollout] = done.iterations[0].rollouts
+    assert (played.milestones_before, rollout.milestones_before, rollout.labels) == (0, 2, 4)
+    assert done.ledgers[0].recent[0].place == earlier.ledgers[0].place
+
+
+def test_a_frozen_harness_is_edited_by_nobody_while_the_weights_are_trained(room):
+    room.policy = lambda request: add("memory", content="Seen.")
+    words = "harness=continual", "refiner.warmup=2", "refiner.lag=0", "judge.threshold=2"
+    done = room.colearn(*words, "harness.frozen=true", "refiner.enabled=false")
+    rollouts = [each.rollouts[0] for each in done.iterations]
+    assert {each.harness_after for each in rollouts} == {rollouts[0].harness_before}
+    assert ({role_of(request) for request in room.requests}, len(room.courses)) == ({"agent"}, 2)
+
+
 def test_the_oracles_demonstrations_warm_the_student_up_once_unless_that_is_the_control(room):
     words = (
         "demonstrations.worlds=[1,2]",

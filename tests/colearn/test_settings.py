@@ -4,8 +4,10 @@ import pytest
 
 from ch_ray.colearn.shadow import pressing
 from ch_ray.colearn.staff import label_in
+from ch_ray.errors import RunError
 from ch_ray.models.protocol import Assistant, Reply, Request, ToolSpec
 from ch_ray.training.words import presets, read_training
+from tests.envs.games.wick import WALLS_FOR_FLOOR, wick
 
 
 @pytest.mark.parametrize("preset", presets())
@@ -39,6 +41,22 @@ def test_a_dry_run_counts_calls_and_memory_with_no_key(ch, tmp_path):
     assert "since they take turns" in output
     assert "GEMINI_API_KEY" in output
     assert not list(tmp_path.iterdir())
+
+
+def test_a_missing_vllm_is_told_before_the_warm_up_and_not_after(ch, tmp_path, monkeypatch):
+    monkeypatch.setenv("CH_VLLM", str(tmp_path / "vllm"))
+    words = "colearn", "preset=one-gpu", f"out={tmp_path}/a"
+    status, _, errors = ch(*words)
+    assert (status, "needs vLLM" in errors, "needs vLLM" in ch(*words, "--dry-run")[1]) == (2, True, True)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_rom_is_tried_before_a_teacher_is_paid_to_read_its_map(room, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    staff = [word for who in ("judge", "teacher") for word in room.hire(who, None)[1]]
+    with pytest.raises(RunError, match="failed its check"):
+        room.colearn(*wick(tmp_path, WALLS_FOR_FLOOR), *staff)
+    assert not (tmp_path / "out").exists()
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ from ch_ray.models.adapters import WEIGHTS, prompt_of, read_record
 from ch_ray.models.protocol import Assistant
 from ch_ray.settings import read_settings
 from tests.colearn.schooling import LORA
+from tests.envs.games.wick import wick
 from tests.models.local.small import small_model
 from tests.playing import DONE, Run, add, call, press, scripted, served
 
@@ -135,6 +136,15 @@ def test_a_sweep_of_a_task_teaches_its_actions(tmp_path):
     assert (actions(lessons), len(tallies)) == ([{"action": "A C"}] * 2, 2)
 
 
+def test_a_run_from_another_machine_takes_the_students_rom(tmp_path):
+    game, rom = wick(tmp_path)
+    record(tmp_path / "run", scripted(press("DOWN")), 1, game, rom)
+    moved = (tmp_path / "wick.gb").rename(tmp_path / "moved.gb")
+    with pytest.raises(UsageError, match=r"wick\.gb is gone"):
+        lessons_of(tmp_path / "run", *TERSE)
+    assert actions(lessons_of(tmp_path / "run", *TERSE, game, f"rom={moved}")[0]) == [{"buttons": ["DOWN"]}]
+
+
 def test_what_is_no_run_is_a_mistake(tmp_path):
     with pytest.raises(UsageError, match=tmp_path.name):
         lessons_of(tmp_path)
@@ -187,3 +197,5 @@ def test_the_command_says_what_it_took_and_is_done_the_second_time(teacher, tmp_
     assert endings[0] == endings[1]
     assert "SFT         1 steps on 3 lessons" in endings[0]
     assert endings[0].split()[-1] == str(tmp_path / "out" / "warmup" / "adapter")
+    assert main([*words, "view=full"]) == 2
+    assert "another experiment: view was local and is now full" in capsys.readouterr().err

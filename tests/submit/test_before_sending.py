@@ -14,13 +14,22 @@ import pytest
 
 from ch_ray.cluster.access import find_access
 from ch_ray.errors import UsageError
+from ch_ray.journal.folder import Folder
+from ch_ray.journal.roster import Member, Roster
 from ch_ray.submit import parcel
 from ch_ray.submit.libraries import misfits
 from ch_ray.submit.order import prepare
-from tests.playing import scripted
+from tests.playing import press, scripted
 from tests.s3 import free_ports
 
 PAID = ("model=gemini-flash", "out=s3://bucket/a")
+GATHER = """
+import sys, threading
+from ch_ray.colearn.warmup.gathering import gather
+from ch_ray.training.words import read_training, warmup_words
+training = read_training(warmup_words(sys.argv[1:]))
+print(*gather(training.student, training.settings.warmup, threading.Event())[1])
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -59,6 +68,10 @@ def bundle(tmp_path):
         (["sweep", *PAID, "harness=minimal,continuel"], "Did you mean continual?"),
         (["sweep", *PAID, "experiment=mine.yaml"], "mine.yaml cannot be read"),
         (["sweep", "model=gemini-flash", "seed=0,1"], "A job needs out="),
+        (["colearn", "preset=one-gpu"], "A job needs out="),
+        (["colearn", *PAID], "has no weights to train"),
+        (["colearn", "preset=one-gpu", "warmup.runs=s3://bucket/red", PAID[1]], "does not answer"),
+        (["warmup", "nowhere", "preset=one-gpu", PAID[1]], "nowhere is not a run"),
         (["follow"], "takes one job's id"),
         (["list", "--address", "ray://127.0.0.1:10001"], "--address is not the address of a Ray dashboard"),
         (["list", "--address", "http://me:secret@127.0.0.1"], "--address is not the address"),
@@ -129,6 +142,24 @@ def test_of_a_run_only_the_journal_is_sent(play, tmp_path):
     run = play(scripted(), "task=hanoi", "limits.steps=0")
     order = prepare("run", [*PAID, "harness=bootstrap-frozen", f"bootstrap={run.path}"])
     assert packed(order, tmp_path / "a.zip")[0] == [f"{run.path}/journal"]
+
+
+def test_a_warm_up_takes_along_all_that_it_needs_to_play_its_runs_again(play, tmp_path):
+    first = play(scripted(), "limits.steps=1", "checkpoint_every=1")
+    state = next((first.path / "checkpoints").iterdir())
+    play(scripted(press("DOWN")), f"state={state}", "limits.steps=1", out="sweep/runs/a")
+    Roster(members=(Member(name="a", cell={}, condition="continual"),)).write(Folder(tmp_path / "sweep"))
+    (tmp_path / "mine.yaml").write_text("model: tiny\nharness: minimal\nwarmup.filters.milestones: 0")
+    order = prepare("warmup", ["sweep", "preset=mine.yaml", PAID[1]])
+    sent = [Path(each).relative_to(tmp_path).as_posix() for each in packed(order, tmp_path / "a.zip")[0]]
+    kept = [f"sweep/runs/a/{name}" for name in ("game.gb", "journal", "start.state")]
+    assert sent == ["mine.yaml", *kept, "sweep/sweep.json"]
+
+    ZipFile(tmp_path / "a.zip").extractall(node := tmp_path / "node")
+    for name in ("mine.yaml", "sweep", first.path.name):
+        (tmp_path / name).rename(tmp_path / f"{name}.gone")
+    there = subprocess.run([sys.executable, "-c", GATHER, *order.words[1:]], cwd=node, capture_output=True)
+    assert there.stdout.strip() == b"a: 1 lessons from 1 steps", there.stderr.decode()
 
 
 def test_files_that_are_on_the_cluster_are_neither_checked_nor_sent(bundle, tmp_path):

@@ -11,13 +11,14 @@ import yaml
 
 from ch_ray.submit.order import prepare
 from ch_ray.sweep.grid import read_grid
+from ch_ray.training.words import read_training
 from tests.submit.manifests import JOBS, ROOT, manifest, operator_faults, pods, schema_faults
 
 each_job = pytest.mark.parametrize("name", JOBS)
 
 
 def test_there_is_a_job_for_a_provider_and_for_each_use_of_a_gpu():
-    assert JOBS == ["gpu-local", "gpu-vllm", "sweep"]
+    assert JOBS == ["colearn", "gpu-local", "gpu-vllm", "sweep"]
 
 
 @each_job
@@ -92,8 +93,9 @@ def test_an_entry_point_has_sound_settings_and_its_workers_can_hold_all_its_runs
     line = job["spec"]["entrypoint"]
     program, kind, *words = shlex.split(line)
     assert (program, shlex.join([program, kind, *words])) == ("ch", line)
-    assert prepare(kind, words).words == (kind, *words)
-    runs, [group] = read_grid(words).runs, job["spec"]["rayClusterSpec"]["workerGroupSpecs"]
+    assert prepare(kind, words, there=kind == "colearn").words == (kind, *words)
+    grid = read_training(words).grid if kind == "colearn" else read_grid(words)
+    runs, [group] = grid.runs, job["spec"]["rayClusterSpec"]["workerGroupSpecs"]
     pool, limits = runs[0].settings.pool, pods(job)[1]["containers"][0]["resources"]["limits"]
     assert pool.gpus == int(limits.get("nvidia.com/gpu", 0))
     assert int(limits["cpu"]) // pool.cpus * pool.runs * group["maxReplicas"] >= len(runs)
@@ -108,6 +110,18 @@ def test_the_vllm_job_asks_for_the_model_and_port_that_its_server_has():
         server["command"][-1],
         f"http://{options['--host']}:{options['--port']}/v1",
     )
+
+
+def test_the_colearn_job_has_its_rom_on_every_node_and_the_image_that_holds_vllm():
+    job = manifest("colearn")
+    student = read_training(job["spec"]["entrypoint"].split()[2:]).student
+    head, worker, _ = pods(job)
+    for pod in (head, worker):
+        [mount], [volume] = pod["containers"][0]["volumeMounts"], pod["volumes"]
+        assert (mount["name"], mount["mountPath"]) == (volume["name"], student.rom.rpartition("/")[0])
+    assert student.model.serve
+    assert worker["containers"][0]["image"].endswith(":gpu")
+    assert student.pool.gpus == student.model.server.gpus + 1
 
 
 def test_the_images_run_as_the_manifests_user_and_keep_ray_from_probing():
@@ -138,6 +152,7 @@ def test_make_kubernetes_fills_in_the_registry_and_the_bucket(name):
     text = make("kubernetes", f"JOB={name}", *places, "KUBECTL=sh -c cat").stdout
     job = yaml.safe_load(text)
     assert job["spec"]["entrypoint"].endswith(f" out=gs://mine/study/{name}")
+    assert "my-bucket" not in text
     assert all(pod["containers"][0]["image"].startswith("example.com:5000/me/ch-ray:") for pod in pods(job))
 
 

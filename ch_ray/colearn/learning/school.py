@@ -145,7 +145,8 @@ class School:
         except torch.OutOfMemoryError:
             raise RunError(
                 f"Training {self.pupil.model.name} ran out of memory on {self.pupil.network.device}. Lower "
-                "pass_tokens, max_tokens, lora.rank or lora.layers; --dry-run estimates what they need."
+                "pass_tokens and continue, or with another out= lower max_tokens, lora.rank or lora.layers. "
+                "--dry-run estimates what they need."
             ) from None
 
 

@@ -14,6 +14,7 @@ from ch_ray.colearn.lessons import Lesson
 from ch_ray.colearn.warmup.quality import gives_reasons, is_blank, run_fault, step_fault, worth
 from ch_ray.colearn.warmup.reenactment import DivergedError, Turn, understudy
 from ch_ray.colearn.warmup.settings import FilterSettings, WarmupSettings
+from ch_ray.envs.files import is_there
 from ch_ray.envs.settings import EnvSettings
 from ch_ray.errors import UsageError
 from ch_ray.examples import find_run, is_example
@@ -28,7 +29,7 @@ from ch_ray.models.protocol import Assistant, User
 from ch_ray.paths import locate
 from ch_ray.runner.beginning import begin
 from ch_ray.runner.continuity import code_version, stored_settings
-from ch_ray.runner.kept import reopen
+from ch_ray.runner.kept import Opening, reopen
 from ch_ray.runner.settings import Limits, RunSettings
 from ch_ray.values import Value
 
@@ -53,11 +54,9 @@ class Tally(Value):
         return f"{self.run}: {self.lessons:,} lessons from {self.steps:,} steps{drops}"
 
 
-def check_runs(names: Sequence[str]) -> None:
-    """Raises `UsageError` for one that is no run or sweep, or is still playing."""
-    for name in names:
-        if not is_example(name):
-            list(_runs_in(name))
+def check_runs(names: Sequence[str]) -> list[Folder]:
+    """Gives all but the examples. Raises `UsageError` for one that is no run or sweep, or still plays."""
+    return [run for name in names if not is_example(name) for run in _runs_in(name)]
 
 
 def gather(
@@ -90,7 +89,8 @@ async def _take(
 ) -> Tally:
     ledger, steps = read_run(folder), list(steps_in(read_events(folder)))
     source, tally = stored_settings(ledger), Tally(run=folder.name, steps=len(steps))
-    game = {name: getattr(source, name) for name in EnvSettings.model_fields if name != "view"}
+    moved = _moved(source, student)
+    game = {name: getattr(source, name) for name in EnvSettings.model_fields if name != "view"} | moved
     student = student.model_copy(update=game | {"limits": Limits()})
     trusted, as_recorded = source.player == "oracle", _has_format(ledger, student)
     refusal = None if trusted else run_fault(ledger, steps, filters)
@@ -100,7 +100,7 @@ async def _take(
         return tally.model_copy(update={"refusal": refusal})
     reasons = not student.model.terse and gives_reasons(steps, filters)
     dropped, before, at = Counter[str](), len(lessons), 0
-    scenes = _recorded(folder) if as_recorded else _reenacted(folder, ledger, steps, student)
+    scenes = _recorded(folder) if as_recorded else _reenacted(reopen(folder, moved), ledger, steps, student)
     try:
         async with aclosing(scenes):
             async for turns in scenes:
@@ -121,6 +121,16 @@ async def _take(
     except DivergedError:
         dropped["the game no longer replays as it was recorded"] = len(steps) - at
     return tally.model_copy(update={"lessons": len(lessons) - before, "dropped": dict(dropped)})
+
+
+def _moved(source: RunSettings, student: RunSettings) -> dict[str, str]:
+    """A run from another machine takes the student's ROM and core, where its own are not here."""
+    files = {"rom": (source.rom, student.rom), "core": (source.core, student.core)}
+    return {
+        name: ours
+        for name, (theirs, ours) in files.items()
+        if source.played == student.played and theirs and ours and not is_there(theirs)
+    }
 
 
 def _has_format(ledger: Ledger, student: RunSettings) -> bool:
@@ -149,9 +159,8 @@ async def _recorded(folder: Folder) -> AsyncGenerator[list[Turn], None]:
 
 
 async def _reenacted(
-    folder: Folder, ledger: Ledger, steps: Sequence[Step], student: RunSettings
+    start: Opening, ledger: Ledger, steps: Sequence[Step], student: RunSettings
 ) -> AsyncGenerator[list[Turn], None]:
-    start = reopen(folder)
     student = student.model_copy(update={"seed": start.settings.seed})
     async with understudy(start, ledger.starts[0], student) as study:
         for step in steps:
