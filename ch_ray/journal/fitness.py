@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict, deque
 from typing import NamedTuple
 
+from ch_ray.harness.edits import Author, Key
 from ch_ray.harness.lineage import Lineage
 from ch_ray.journal import events as ev
 
@@ -60,7 +61,8 @@ class Fitness:
             case ev.Replied(role="agent") if event.reply.flaw == "overflow" and self._opened > _LEAST_ROOM:
                 self.room = min(self._opened, self.room or self._opened) // 2
             case ev.Judged() if self.rounds:
-                undone = sum(ruling.verdict == "rolled back" for ruling in event.rulings)
+                keys = (ruling.key for ruling in event.rulings if ruling.verdict == "rolled back")
+                undone = sum(_writer(key, lineage) == "refiner" for key in keys)
                 step, kept, lost = self.rounds.pop()
                 self.rounds.append(Round(step, max(kept - undone, 0), lost + undone))
             case _ if event.at.startswith("refine/"):
@@ -92,3 +94,9 @@ class Fitness:
         if origin.new_model or origin.new_refiner or other_terms:
             self.changes.clear()
             self.rounds.clear()
+
+
+def _writer(key: Key, lineage: Lineage) -> Author | None:
+    """Of the entry's last edit, other than the checks."""
+    versions = (each for each in reversed(lineage.versions) if each.author != "checks")
+    return next((each.author for each in versions if any(edit.key == key for edit in each.edits)), None)

@@ -105,12 +105,14 @@ class RunSettings(EnvSettings):
     @property
     def roles(self) -> dict[Role, ModelSettings]:
         """Those that a model plays in this run."""
+        refiner = self.refiner
+        reads_scores = refiner.needs_a_model and refiner.method == "passes" and not self.refiner_model.terse
         roles: dict[Role, ModelSettings | None] = {
             "agent": self.model if self.player == "model" else None,
             "subagent": self.model if "execute_custom_subagent" in self.agent.tools else None,
             "refiner": self.refiner_model if self.refiner.needs_a_model else None,
             "reviewer": None if self.harness.frozen else self.checks.reviewer,
-            "judge": self.checks.judge if self.refiner.needs_a_model else None,
+            "judge": self.checks.judge if reads_scores else None,
         }
         return {role: model for role, model in roles.items() if model}
 

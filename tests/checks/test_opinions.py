@@ -62,6 +62,17 @@ def test_a_reviewer_refuses_edits_of_the_refiner_and_the_agent(play):
     assert run.ledger.spending["reviewer"].calls == 3
 
 
+def test_a_skill_does_not_land_without_the_one_that_it_needs_and_the_reviewer_refused(play):
+    inner = edit("skill", "add", id="inner", code="result = 1")
+    outer = edit("skill", "add", id="outer", code='result = tools["run_skill"](skill_id="inner")["result"]')
+    refusal = call("review", refuse=[{"edit": 1, "reason": "Not shown."}])
+    script = with_model("Reviewer", lambda _: refusal, scripted(refiner=writes("skills", inner, outer)))
+    settings = ("checks.trials=true", "checks.reviewer.name=second", "refiner.warmup=1", "limits.steps=1")
+    run = play(script, *ROOM, *settings)
+    assert verdicts(run)[2:] == [("skill inner", "reviewer", "refused"), ("skill outer", "trial", "refused")]
+    assert not run.harness.skills
+
+
 def test_a_reviewer_with_no_verdict_stops_nothing_and_the_log_says_so(play):
     refiner = writes("memory", edit("memory", "add", id="it", content="It."))
     script = with_model("Reviewer", lambda _: says("Hmm."), scripted(refiner=refiner))
@@ -88,3 +99,17 @@ def test_each_second_model_is_a_choice_of_its_own():
     settings = read_settings(["model=gemini-flash", "checks.reviewer=gemini-pro", "checks.judge=null"])
     assert settings.roles["reviewer"] == read_settings(["model=gemini-pro"]).model
     assert "judge" not in settings.roles
+
+
+@pytest.mark.parametrize(
+    ("setting", "judged"),
+    [
+        ("harness=verified", True),
+        ("harness=reflexion", False),
+        ("refiner.method=gepa", False),
+        ("refiner.model=tiny", False),
+    ],
+)
+def test_a_judge_is_paid_only_where_its_scores_are_shown(setting, judged):
+    settings = read_settings(["model=gemini-flash", "checks.judge=gemini-pro", "resettable=true", setting])
+    assert ("judge" in settings.roles) == judged

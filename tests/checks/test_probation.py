@@ -31,6 +31,17 @@ def test_a_harmful_edit_is_rolled_back_with_its_reason_and_does_not_come_back(pl
     assert "1 refused, 1 rolled back" in ch("status", run.path)[1]
 
 
+@pytest.mark.parametrize(("author", "lost"), [("refiner", 1), ("agent", 0)])
+def test_a_rollback_counts_against_the_refiner_only_if_the_edit_was_its_own(play, author, lost):
+    broken = edit("skill", "add", id="go", code="1 / 0")
+    calls = together(*[run_skill("go")] * 3)
+    own = together(broken, calls) if author == "agent" else calls
+    script = scripted(press("LEFT"), own, refiner=writes("skills", *[broken] * lost))
+    run = play(script, *WATCHED, "refiner.warmup=1", "limits.steps=2")
+    assert verdicts(run) == [("skill go", "probation", "rolled back")]
+    assert [(each.kept, each.lost) for each in run.ledger.fitness.rounds] == [(0, lost)]
+
+
 def test_an_edit_is_restored_if_play_is_no_better_without_it(play):
     script = scripted(*map(press, TOUR[:4]), then=press("WAIT"), refiner=writes("memory", NOTE))
     run = play(script, *WATCHED, "limits.steps=17")

@@ -7,7 +7,6 @@ from ch_ray.envs.tasks.hanoi import Hanoi
 from ch_ray.harness.entries import Skill
 from ch_ray.harness.text import from_text, to_text
 from ch_ray.refiner.checks.disclosure import disclose
-from ch_ray.runner import stage
 from tests.checks.seeding import ROOM, STEP, edit, run_skill, verdicts, writes
 from tests.playing import call, press, results, scripted, together
 
@@ -42,6 +41,22 @@ def test_a_failure_goes_back_to_be_mended_and_tells_only_its_type_and_line(play,
     assert run.status.state_hash == play(scripted(press("LEFT")), *ROOM, "limits.steps=2").status.state_hash
     assert "2, and 4 more in trials" in ch("status", run.path)[1]
     assert "skill go refused (trial): in a copy of the game, it raised" in ch("harness", "log", run.path)[1]
+
+
+def test_what_a_skill_stores_prints_or_raises_in_a_trial_reaches_no_model_and_no_journal(play):
+    scout = """seen = "FOUND" + "IT"
+tools["process_memory"](action="add", entries=[{"id": "loot", "content": seen}])
+print(seen)
+result = math.loot = seen
+"""
+    raises = edit("skill", "add", id="loud", code=scout + "raise type(seen, (Exception,), {})(seen)")
+    looks = call("run_code", code='result = getattr(math, "loot", "nothing")')
+    refiner = writes("skills", raises, edit("skill", "add", id="quiet", code=scout), looks)
+    run = play(scripted(refiner=refiner), *ROOM, "checks.trials=true", "refiner.warmup=1", "limits.steps=2")
+    assert verdicts(run) == [("skill loud", "trial", "refused"), ("skill quiet", "trial", "passed")]
+    assert any('result = "nothing"' in text for each in run.requests for text in results(each))
+    assert not run.harness.memories
+    assert "FOUNDIT" not in repr((run.events, run.requests))
 
 
 def test_the_agents_own_skills_are_tried_on_the_calls_that_worked_and_failed(play):
@@ -114,8 +129,7 @@ def test_the_templates_work_and_only_verified_offers_them_or_types(play):
         )
 
 
-def test_recorded_calls_stand_in_where_there_can_be_no_copy(play, monkeypatch):
-    monkeypatch.setattr(stage, "Restorable", type("Never", (), {}))
+def test_recorded_calls_stand_in_where_there_can_be_no_copy(play):
     plan, pegs = template("plan"), Hanoi(0).observe().state["pegs"]
     small = next(peg for peg, disks in pegs.items() if 1 in disks)
     other = "B" if small == "A" else "A"

@@ -48,7 +48,7 @@ class Checks:
         proposers = dict(policy.proposers)
         if "judge" in self.settings.roles and "passes" in proposers:
             proposers["passes"] = Marking(proposers["passes"], self.clerk, self.rules.spec, self.settings)
-        return policy._replace(proposers=proposers, revisers=self._revisers(policy.revisers))
+        return policy._replace(proposers=proposers, revisers=self._revisers(policy.revisers, piecemeal=True))
 
     async def propose(self, commit: Commit) -> Version:
         """The way from the agent's tools to the store. Raises `EditError`, which the agent sees at once."""
@@ -64,15 +64,18 @@ class Checks:
                 raise EditError(key, reason)
         return await self.store.propose(commit.model_copy(update={"edits": edits}))
 
-    def _revisers(self, others: Sequence[Reviser] = ()) -> list[Reviser]:
-        """The cheap come first. What `others` add needs no evidence, and is tried like the rest."""
+    def _revisers(self, others: Sequence[Reviser] = (), *, piecemeal: bool = False) -> list[Reviser]:
+        """The cheap come first. What `others` add needs no evidence, and is tried like the rest.
+
+        Where edits land `piecemeal`, the trials come last: a skill may need one that the reviewer refused.
+        """
         checks = self.settings.checks
+        reviewer = Reviewer(self.clerk, self.rules.spec, checks.reviewer) if checks.reviewer else None
         revisers: list[Reviser | None] = [
             Evidence() if checks.evidence else None,
             *others,
             NoRelapse(self.ledger, checks.window) if checks.probation else None,
-            self.trials,
-            Reviewer(self.clerk, self.rules.spec, checks.reviewer) if checks.reviewer else None,
+            *((reviewer, self.trials) if piecemeal else (self.trials, reviewer)),
             Rating() if checks.confidence else None,
         ]
         return [reviser for reviser in revisers if reviser]
