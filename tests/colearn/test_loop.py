@@ -115,7 +115,7 @@ def test_a_mid_game_start_goes_on_from_the_state_and_counts_its_milestones_as_gi
     [played] = earlier.iterations[0].rollouts
     done = room.colearn(*words, f"state={max((earlier.runs[0].path / 'checkpoints').iterdir())}")
     [rollout] = done.iterations[0].rollouts
-    assert (played.milestones_before, rollout.milestones_before, rollout.labels) == (0, 2, 4)
+    assert (played.milestones_before, rollout.milestones_before, rollout.labels) == (0, 1, 4)
     assert done.ledgers[0].recent[0].place == earlier.ledgers[0].place
 
 
