@@ -18,6 +18,7 @@ _KINDS: dict[Kind, tuple[str, str]] = {
     "subagent": ("sub-agents", style.ORANGE),
     "skill": ("skills", style.GREEN),
     "memory": ("memories", style.SKY),
+    "module": ("modules", style.RED),
 }
 _TOP = 5
 
@@ -38,7 +39,12 @@ def draw(panel: Panel, name: str) -> style.Plate | None:
     rows[-1][1].set_xlim(left=0)
     rows[0][1].set_title("most edited")
     several = any(group.trials[1:] for group in groups)
-    handles = [Patch(color=colour, label=label) for label, colour in _KINDS.values()]
+    edited = {
+        each.kind for group in groups for run in group.trials for each in run.digest.entries if each.edits
+    }
+    # Most runs have no modules, and the paper's figure has none.
+    shown = [_KINDS[kind] for kind in _KINDS if kind != "module" or kind in edited]
+    handles = [Patch(color=colour, label=label) for label, colour in shown]
     signs = [style.sign("_", "median"), style.sign("o", "one run", hollow=True)]
     style.add_legend(figure, [*handles, *signs * several])
     caption = (
