@@ -1,7 +1,8 @@
 """What a sweep of tasks scored: by task, and by split, with intervals."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from pathlib import Path
 from statistics import fmean
 
 import numpy as np
@@ -63,11 +64,21 @@ def score_runs(runs: Sequence[tuple[Member, Status]]) -> tuple[Scores, ...]:
     groups: dict[tuple[tuple[str, str], ...], dict[str, list[Status]]] = defaultdict(
         lambda: defaultdict(list)
     )
+    names = _names({str(task) for member, _ in runs if (task := member.settings.get("task"))})
     for member, status in runs:
         if task := member.settings.get("task"):
             setting = tuple(each for each in member.cell.items() if each[0] not in ("task", "seed", "world"))
-            groups[setting][EnvSettings(task=str(task)).played].append(status)
+            groups[setting][names[str(task)]].append(status)
     return tuple(_scores(dict(setting), tasks) for setting, tasks in groups.items())
+
+
+def _names(tasks: Collection[str]) -> dict[str, str]:
+    """A user's task that is called as another is, or as one of the suite, goes by its file."""
+    short = {task: EnvSettings(task=task).played for task in tasks}
+    owners = Counter({Path(task).name: name for task, name in short.items()}.values())
+    return {
+        task: Path(task).name if name in SUITE or owners[name] > 1 else name for task, name in short.items()
+    }
 
 
 def _scores(setting: dict[str, str], tasks: dict[str, list[Status]]) -> Scores:

@@ -59,13 +59,20 @@ def scored(**tasks):
         for task, scores in tasks.items()
         for score in scores
     ]
-    return score_runs(runs)[0].splits["own"]
+    return score_runs(runs)[0]
 
 
 def test_each_task_weighs_the_same_and_a_failure_is_not_a_zero():
-    found = scored(a=[100, 100, None, 100], b=[0, 40])
+    found = scored(a=[100, 100, None, 100], b=[0, 40]).splits["own"]
     assert (found.score, found.completed, found.runs, found.missing) == (60, 0.5, 5, 1)
-    assert scored(a=[100, 100], b=[None]).score is None
+    assert scored(a=[100, 100], b=[None]).splits["own"].score is None
+
+
+def test_a_users_task_is_never_pooled_with_its_namesake():
+    given = {"nim": [0], "/a/nim.py": [10], "/a/one.py:Game": [20], "/a/two.py:Game": [30], "/a/own.py": [40]}
+    found = scored(**given)
+    assert [*found.tasks] == ["nim", "nim.py", "one.py:Game", "two.py:Game", "own"]
+    assert {split: each.score for split, each in found.splits.items()} == {"train": 0, "own": 25}
 
 
 def test_the_interval_holds_the_true_mean_about_as_often_as_it_says():
