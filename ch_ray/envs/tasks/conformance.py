@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import closing, suppress
-from itertools import takewhile
 from random import Random
 from typing import cast
 
@@ -26,35 +25,29 @@ def check_task(make: Callable[[int], Instance], seed: int) -> str:
             raise RunError(f"Looking at {name} changes it. `observe`, `image` and `score` must only read.")
         if not task.spec.repeatable:
             return f"{name} opened. It cannot be repeated, so it was not moved, and has no replay or fork"
-        actions, hashes = _wander(task, Random(seed))
         with closing(make(seed)) as twin:
-            _follow(twin, actions, hashes)
+            count = _wander(task, twin, Random(seed))
         if not isinstance(task, Restorable):
-            return f"{name} took {len(actions)} random actions alike twice"
+            return f"{name} took {count} random actions alike twice"
         with closing(make(seed)) as twin:
             try:
                 cast("Restorable", twin).restore(task.snapshot())
             except StaleSnapshotError:
                 raise RunError(f"A snapshot of {name} restores less than it shows.") from None
-    return f"{name} took {len(actions)} random actions alike twice, and restored a snapshot"
+    return f"{name} took {count} random actions alike twice, and restored a snapshot"
 
 
-def _wander(task: Instance, dice: Random) -> tuple[list[str], list[str]]:
-    actions, hashes = [], [task.state_hash()]
-    for _ in takewhile(lambda _: not task.is_over(), range(_ACTIONS)):
-        with suppress(IllegalActionError):
-            task.act(action := random_action(task.spec, task.observe(frame=False), dice))
-            actions.append(action)
-            hashes.append(task.state_hash())
-    return actions, hashes
-
-
-def _follow(twin: Instance, actions: list[str], hashes: list[str]) -> None:
-    for number, wanted in enumerate(hashes):
-        if number:
-            twin.act(actions[number - 1])
-        if twin.state_hash() != wanted:
-            raise RunError(
-                f"Two episodes of {twin.spec.name} with one seed differ after {number} actions. Draw only on "
-                "`random.Random(seed)`, or set `repeatable = False`."
-            )
+def _wander(task: Instance, twin: Instance, dice: Random) -> int:
+    """They take turns, as the episodes of a sweep do, so that dice or state which they share show."""
+    count = 0
+    while twin.state_hash() == task.state_hash():
+        if task.is_over() or count == _ACTIONS:
+            return count
+        action, count = random_action(task.spec, task.observe(frame=False), dice), count + 1
+        for each in (task, twin):
+            with suppress(IllegalActionError):
+                each.act(action)
+    raise RunError(
+        f"Two episodes of {twin.spec.name} with one seed differ after {count} actions. Draw only on a "
+        "`random.Random(seed)` of its own, and keep no state in its class, or set `repeatable = False`."
+    )

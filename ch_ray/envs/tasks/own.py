@@ -1,18 +1,28 @@
 """Opens the `Task` that `task=` names in a user's file or module."""
 
+import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from functools import wraps
 from inspect import isabstract
+from numbers import Real
 from typing import Any, cast
+
+from PIL.Image import Image
 
 from ch_ray.envs.own_code import fault_in, load_code
 from ch_ray.envs.protocol import IllegalActionError, StaleSnapshotError
-from ch_ray.envs.tasks.task import Task
+from ch_ray.envs.tasks.task import Seen, Task
 from ch_ray.errors import RunError, UsageError
 
 _METHODS = ("observe", "act", "completed", "lost", "score", "image", "close", "snapshot", "restore")
+_RETURNS: dict[str, tuple[tuple[type, ...], str]] = {
+    "observe": ((str, Seen), "a text or a `Seen`"),
+    "score": ((Real,), "a number"),
+    "image": ((Image, type(None)), "a Pillow image or None"),
+    "snapshot": ((bytes,), "bytes"),
+}
 
 
 def is_own(task: str) -> bool:
@@ -57,12 +67,14 @@ def maker_of(task: str) -> Callable[[int], Task]:
 
 
 def _misdeclared(task: Task) -> str | None:
-
+    actions: object = task.actions
     if not (isinstance(goal := getattr(task, "goal", None), str) and goal.strip()):
         return "it needs a `goal`, which is text"
     if not isinstance(task.guide, str):
         return "its `guide` is not text"
-    if isinstance(task.actions, str) or not all(isinstance(each, str) for each in task.actions):
+    # A set has another order in every process.
+    is_list = isinstance(actions, Collection) and not isinstance(actions, str | set | frozenset)
+    if not (is_list and all(isinstance(each, str) for each in task.actions)):
         return "its `actions` are not a list of texts"
     if not isinstance(task.budget, int) or task.budget < 1:
         return "its `budget` is not a whole number above 0"
@@ -79,10 +91,27 @@ def _blaming(task: str, file: str, name: str, method: Callable[..., Any]) -> Cal
     @wraps(method)
     def call(*args: object) -> object:
         try:
-            return method(*args)
+            given = method(*args)
         except (IllegalActionError, StaleSnapshotError, RunError):
             raise
         except (Exception, SystemExit) as error:
             raise RunError(f"task={task} failed in {name}(){fault_in(file, error)}.") from None
+        if fault := _misgiven(name, given):
+            raise RunError(f"task={task} failed in {name}(): {fault}.")
+        return given
 
     return call
+
+
+def _misgiven(method: str, given: object) -> str | None:
+    kinds, wanted = _RETURNS.get(method, ((object,), ""))
+    if not isinstance(given, kinds):
+        return f"it returned a {type(given).__name__}, and should return {wanted}"
+    if isinstance(given, Seen):
+        if not all(map(isinstance, given, (str, str | None, Mapping))):
+            return "a `Seen` has a text, then a brief text or None, then a dict"
+        try:
+            json.dumps({**given.state}, allow_nan=False)
+        except (TypeError, ValueError) as error:
+            return f"its `state` is not JSON ({error})"
+    return None

@@ -11,8 +11,9 @@ import psutil
 import pytest
 
 from ch_ray import api
-from ch_ray.envs.catalog import open_environment
+from ch_ray.envs.catalog import open_environment, task_maker
 from ch_ray.envs.settings import EnvSettings
+from ch_ray.envs.tasks.conformance import check_task
 from ch_ray.errors import RunError, UsageError
 from tests.playing import Run, call, scripted, told
 
@@ -88,6 +89,8 @@ def test_a_file_from_windows_reads_the_same(tmp_path, encoding):
         ("Random(seed)", "Random(sed)", "at line 12: NameError"),
         ("goal =", "gaol =", "it needs a `goal`"),
         ('tuple("123456789")', "range(1, 10)", "its `actions` are not a list of texts"),
+        ('tuple("123456789")', "None", "its `actions` are not a list of texts"),
+        ('tuple("123456789")', 'set("123456789")', "its `actions` are not a list of texts"),
         ("budget = 4", "budget = None", "its `budget` is not a whole number"),
         ("budget = 4", "pattern = '('", "its `pattern` is no regular expression"),
     ],
@@ -95,6 +98,35 @@ def test_a_file_from_windows_reads_the_same(tmp_path, encoding):
 def test_a_slip_in_the_class_is_one_line(write, old, new, cause):
     with pytest.raises(UsageError, match=cause):
         opened(write(GUESS.replace(old, new)))
+
+
+@pytest.mark.parametrize(
+    ("method", "value", "cause"),
+    [
+        ("observe", "None", "returned a NoneType, and should return a text or a `Seen`"),
+        ("observe", "{'guess': 1}", "returned a dict"),
+        ("observe", "Seen('Guess.', {'guess': 1})", "then a brief text or None"),
+        ("observe", "Seen('Guess.', state={'board': np.eye(2)})", "not JSON .*ndarray"),
+        ("observe", "Seen('Guess.', state={'far': np.inf})", "not JSON"),
+        ("score", "None", "should return a number"),
+        ("image", "np.eye(2)", "should return a Pillow image"),
+        ("snapshot", "'text'", "should return bytes"),
+    ],
+)
+def test_a_method_that_returns_the_wrong_thing_is_named(write, method, value, cause):
+    more = f"    def restore(self, data): ...\n    def {method}(self): return {value}\n"
+    code = f"import numpy as np\nfrom ch_ray.tasks import Seen\n{GUESS}{more}"
+    with opened(write(code)) as task, pytest.raises(RunError, match=rf"failed in {method}\(\): .*{cause}"):
+        task.observe(), task.snapshot()
+
+
+def test_the_doctor_finds_episodes_that_would_disturb_each_other(write):
+    code = GUESS.replace("Random(seed).randint(1, 9)", "DICE.seed(seed) or 5").replace(
+        "int(action)", "DICE.random()"
+    )
+    task = write(code.replace('"Higher."', "str(self.guess)") + "DICE = Random()\n")
+    with pytest.raises(RunError, match="differ after 1 actions"):
+        check_task(task_maker(EnvSettings(task=task)), 0)
 
 
 def test_a_fault_in_play_names_its_line_and_the_mended_class_continues(play, write):
