@@ -5,10 +5,12 @@ from pathlib import Path
 
 from ch_ray.errors import RunError, UsageError
 from ch_ray.fork import prepare_fork
+from ch_ray.growing.launch import TreeWatcher, grow_tree
 from ch_ray.journal.folder import Folder, open_folder
 from ch_ray.journal.inbox import stop_reason
 from ch_ray.journal.roster import SweepStatus
 from ch_ray.journal.status import Status
+from ch_ray.journal.tree import TreeStatus
 from ch_ray.keywords import Overrides, Setting, as_overrides
 from ch_ray.launch import Watcher, check, check_alone, launch, make_folder
 from ch_ray.mirror import mirroring
@@ -59,6 +61,14 @@ def _reported(status: SweepStatus) -> SweepStatus:
         except RunError as error:
             return status.model_copy(update={"reason": f"{status.reason}; it has no report: {error}"})
     return status
+
+
+def trinity(*overrides: Overrides, watch: TreeWatcher = lambda _: None, **keywords: Setting) -> TreeStatus:
+    """Grow a tree of harnesses, or continue one, as `ch trinity run` does: `trinity("trinity.tree=suite")`.
+
+    Raises `UsageError` for a mistake in the settings, and `RunError` if it fails.
+    """
+    return grow_tree(as_overrides(*overrides, keywords), watch)
 
 
 def evaluate(*overrides: Overrides, watch: SweepWatcher = lambda _: None, **keywords: Setting) -> Evaluation:

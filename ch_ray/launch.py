@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
+from typing import TypeVar
 
 from ch_ray.cluster.inline import InlineCluster
 from ch_ray.cluster.protocol import Cluster
@@ -16,9 +17,10 @@ from ch_ray.journal.inbox import ask_to_stop, clear_stop, stop_reason
 from ch_ray.journal.ledger import Ledger, read_ledger
 from ch_ray.journal.roster import read_roster
 from ch_ray.journal.status import Status, stored_status, summarise
+from ch_ray.journal.tree import is_tree
 from ch_ray.models.catalog import check_model, fetch_model, is_paid
 from ch_ray.runner.adapters import check_adapters, keep_adapters
-from ch_ray.runner.beginning import begin
+from ch_ray.runner.beginning import begin, tree_named
 from ch_ray.runner.book import open_book
 from ch_ray.runner.continuity import check_same_experiment
 from ch_ray.runner.crew import Charter
@@ -27,9 +29,12 @@ from ch_ray.runner.home import make_folder as make_folder
 from ch_ray.runner.kept import keep_files
 from ch_ray.runner.limits import finished
 from ch_ray.runner.rollouts import check_baseline
+from ch_ray.runner.routed import read_routed
 from ch_ray.runner.settings import RunSettings
 from ch_ray.runner.vetting import check_game
+from ch_ray.trinity.bootstrap import read_grown, route_now
 
+T = TypeVar("T")
 Watcher = Callable[[Status], None]
 
 _ONE_DOWNLOAD = threading.Lock()
@@ -54,7 +59,9 @@ def check(settings: RunSettings, parent: Folder | None = None, *, need_key: bool
     begun = parent or begun_folder(settings)
     check_adapters(settings, begun)
     check_game(settings, begun, to_play=need_key)
-    if not begun:
+    if not begun and (tree := tree_named(settings)):
+        read_grown(tree)
+    elif not begun:
         begin(settings)
 
 
@@ -71,6 +78,8 @@ def check_alone(settings: RunSettings) -> None:
         raise UsageError(
             "harness.share is for the runs of a sweep, which keeps their lineage. Use `ch sweep`."
         )
+    if settings.out and is_tree(open_folder(settings.out)):
+        raise UsageError(f"out={settings.out} holds a tree. Give it as bootstrap=, and another out=.")
     if settings.out and read_roster(open_folder(settings.out)):
         raise UsageError(
             f"out={settings.out} holds a sweep. Continue it with `ch sweep`, or give another out=."
@@ -130,6 +139,8 @@ def prepare(settings: RunSettings, folder: Folder) -> Status | None:
     if reason := stop_reason(folder):
         with open_book(folder) as book:
             return book.end("stopped", reason, book.ledger.seconds)
+    if not (folder.list("journal") or read_routed(folder)) and (tree := tree_named(settings)):
+        route_now(tree, settings, folder).write(folder)
     return None
 
 
@@ -148,14 +159,22 @@ def open_cluster(settings: RunSettings, charter: Charter | None = None) -> Itera
 
 
 def _watch_play(cluster: Cluster, settings: RunSettings, folder: Folder, watch: Watcher) -> Status:
-    # On a thread of its own, the run is not in the way of the display, or of a notebook's event loop.
+    def show() -> None:
+        status, delay = stored_status(folder) or Status(dir=str(folder)), cluster.waiting(folder)
+        watch(status.model_copy(update={"reason": delay}) if delay else status)
+
+    return see_through(lambda: cluster.play(settings, folder), folder, show, 0.1)
+
+
+def see_through(work: Callable[[], T], folder: Folder, show: Callable[[], None], seconds: float) -> T:
+    """Do the folder's work, and `show` it this often. If the caller fails, the work is stopped cleanly."""
+    # On a thread of its own, it is not in the way of the display, or of a notebook's event loop.
     thread = ThreadPoolExecutor(1, thread_name_prefix="run")
-    playing = thread.submit(cluster.play, settings, folder)
+    playing = thread.submit(work)
     thread.shutdown(wait=False)
     try:
-        while wait([playing], timeout=0.1).not_done:
-            status, delay = stored_status(folder) or Status(dir=str(folder)), cluster.waiting(folder)
-            watch(status.model_copy(update={"reason": delay}) if delay else status)
+        while wait([playing], timeout=seconds).not_done:
+            show()
     except ImpatienceError:
         raise
     except BaseException:

@@ -13,6 +13,7 @@ from ch_ray.colearn.settings import TrainingSettings
 from ch_ray.runner.settings import RunSettings
 from ch_ray.settings import CONF, fields
 from ch_ray.sweep.settings import SweepSettings
+from ch_ray.trinity.settings import TrinitySettings
 
 PAGE = Path(__file__).parents[1] / "docs" / "settings.md"
 HEAD = """# Settings
@@ -29,7 +30,8 @@ file of `conf/`, whose values replace the defaults below:
 A local model costs nothing, so with no limit but `limits.usd` it stops after 40 steps.
 `sweep.*` and `experiment` are for [sweeps](sweeps.md) alone. `preset`, and all from `colearn.*` on, are for
 [`ch colearn` and `ch warmup`](colearning.md). There `judge.model` and `teacher.model` are chosen and set as
-`refiner.model` is; unset, they are Lantern's oracle.
+`refiner.model` is; unset, they are Lantern's oracle. Those from `trinity.*` to `router.*` are for
+[`ch trinity run`](trinity.md), where `evolver.model`, `creator.model` and `router.model` are chosen in the same way.
 
 This page is written by `python -m tests.settings_page`.
 
@@ -41,6 +43,7 @@ This page is written by `python -m tests.settings_page`.
 def docstring(name):
     owner = SweepSettings if name.startswith("sweep.") else RunSettings
     owner = TrainingSettings if name.partition(".")[0] in TrainingSettings.model_fields else owner
+    owner = TrinitySettings if name.partition(".")[0] in TrinitySettings.model_fields else owner
     *path, leaf = name.removeprefix("sweep.").split(".")
     for part in path:
         owner = owner.model_fields[part].annotation
@@ -59,10 +62,9 @@ def page():
         for name in ("model", "harness")
     }
     rows = []
-    for name, field in [*fields(), *fields(SweepSettings, "sweep."), *fields(TrainingSettings)]:
-        if name.startswith(
-            ("refiner.model.", "checks.reviewer.", "checks.judge.", "judge.model.", "teacher.model.")
-        ):
+    others = (*fields(SweepSettings, "sweep."), *fields(TrinitySettings), *fields(TrainingSettings))
+    for name, field in [*fields(), *others]:
+        if ".model." in name or name.startswith(("checks.reviewer.", "checks.judge.")):
             continue
         default = (
             "all"

@@ -16,7 +16,7 @@ COMMANDS = {
     "warmup": "train a first adapter on recorded runs: SFT, then offline GRPO",
     "colearn": "train a model's weights on its own relabelled play, inside the refining harness",
     "submit": "send a run or a sweep to a Ray cluster, as a job",
-    "trinity": "list the suite of tasks, or score a harness on it",
+    "trinity": "grow a tree of harnesses for many tasks, route by it, or score a harness",
     "status": "say where a run stands",
     "stop": "stop a run cleanly; the same command continues it",
     "replay": "check a run's inputs against its states with no model, or film it",

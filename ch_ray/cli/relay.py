@@ -1,4 +1,4 @@
-"""Be the model of a run that has model=relay, or refiner.model=relay.
+"""Be the model of a run that has model=relay or refiner.model=relay, or a role of `ch trinity run`.
 
 It prints the next request, less what was printed for earlier ones. With --answer it first sends that as
 the reply. It waits until there is a request, or the run has ended.
@@ -40,7 +40,8 @@ def declare(parser: ArgumentParser) -> None:
 
 def execute(arguments: Namespace) -> None:
     from ch_ray.cli.words import say, summary
-    from ch_ray.journal.status import read_status
+    from ch_ray.journal.status import Status, read_status
+    from ch_ray.journal.tree import is_tree, read_tree_status
     from ch_ray.outside.transcript import Transcript
 
     folder = arguments.dir
@@ -50,12 +51,13 @@ def execute(arguments: Namespace) -> None:
         transcript = Transcript(folder, full=arguments.full)
         say(json.dumps(_as_json(*found, transcript)) if arguments.json else transcript.text(*found))
         return
-    status = read_status(folder)
+    status = read_tree_status(folder) if is_tree(folder) else read_status(folder)
     nothing = {"id": None, "state": status.state, "reason": status.reason}
+    more = f"\n{summary(status)}" if isinstance(status, Status) else ""
     say(
         json.dumps(nothing)
         if arguments.json
-        else f"No request waits. The run is {status.state}: {status.reason}.\n{summary(status)}"
+        else f"No request waits. The run is {status.state}: {status.reason}.{more}"
     )
 
 

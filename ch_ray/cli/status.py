@@ -1,4 +1,4 @@
-"""Say where a run or a sweep stands, whether it is live or not.
+"""Say where a run, a sweep or a tree stands, whether it is live or not.
 
 example:
   ch status runs/a --json
@@ -17,6 +17,7 @@ def declare(parser: ArgumentParser) -> None:
 def execute(arguments: Namespace) -> None:
     from ch_ray.cli.words import say, summary
     from ch_ray.journal.roster import SweepStatus, read_any_status
+    from ch_ray.journal.tree import TreeStatus
 
     status = read_any_status(arguments.dir)
     if arguments.json:
@@ -25,5 +26,9 @@ def execute(arguments: Namespace) -> None:
         from ch_ray.cli.table import table
 
         say(table(status))
+    elif isinstance(status, TreeStatus):
+        from ch_ray.cli.tree import tree_summary
+
+        say(tree_summary(status))
     else:
         say(summary(status))

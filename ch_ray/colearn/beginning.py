@@ -9,10 +9,10 @@ from ch_ray.colearn.job import Colearning
 from ch_ray.colearn.lane import Ground, sit
 from ch_ray.colearn.learner import Learner
 from ch_ray.colearn.shelf import Shelf
-from ch_ray.colearn.tasks import together
 from ch_ray.colearn.warmup.stages import BACKUPS, warm_up
 from ch_ray.journal.roster import member_folder
 from ch_ray.models.adapters import find_adapter
+from ch_ray.runner.together import together
 from ch_ray.runner.weights import Weights
 
 

@@ -10,7 +10,6 @@ from ch_ray.colearn.records import Rollout
 from ch_ray.colearn.review import Review
 from ch_ray.colearn.settings import LoopSettings, TrainingSettings
 from ch_ray.colearn.shards import Row
-from ch_ray.colearn.tasks import together
 from ch_ray.colearn.windows import Judge, Source, Teacher, Window
 from ch_ray.envs.protocol import Observation
 from ch_ray.errors import RunError
@@ -26,6 +25,7 @@ from ch_ray.runner.coaching import Coaching
 from ch_ray.runner.crew import Crew, entered
 from ch_ray.runner.session import play
 from ch_ray.runner.settings import RunSettings
+from ch_ray.runner.together import together
 from ch_ray.runner.weights import Weights
 
 

@@ -14,7 +14,6 @@ from ch_ray.colearn.learner import Learner
 from ch_ray.colearn.records import read_iterations
 from ch_ray.colearn.shelf import Shelf
 from ch_ray.colearn.student import Student
-from ch_ray.colearn.tasks import together
 from ch_ray.colearn.turns import Turns
 from ch_ray.errors import RunError
 from ch_ray.journal.events import State
@@ -23,6 +22,7 @@ from ch_ray.journal.training import StudentStatus, TrainingStatus, read_training
 from ch_ray.runner.book import lock_seconds
 from ch_ray.runner.crew import Crew, LostError, entered
 from ch_ray.runner.limits import FinishedError, OverBudgetError
+from ch_ray.runner.together import together
 from ch_ray.runner.weights import Weights
 
 if TYPE_CHECKING:

@@ -9,10 +9,10 @@ from ch_ray.colearn.lessons import Course, Update
 from ch_ray.colearn.records import Iteration, Rollout
 from ch_ray.colearn.shards import Shard, read_shard
 from ch_ray.colearn.shelf import Shelf
-from ch_ray.colearn.tasks import together
 from ch_ray.colearn.turns import Turns
 from ch_ray.errors import RunError, UsageError
 from ch_ray.runner.till import Till
+from ch_ray.runner.together import together
 from ch_ray.runner.weights import Weights
 
 _MANY = 8

@@ -1,6 +1,6 @@
 """What a run asks of the outside: a reply, under `model=relay`; and a move, of a person or an MCP client."""
 
-from ch_ray.journal.events import Opening, Outcome, Role
+from ch_ray.journal.events import Opening, Outcome
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.mailbox import Mailbox
 from ch_ray.models.protocol import Assistant, Call, Request
@@ -8,7 +8,8 @@ from ch_ray.values import Value
 
 
 class Relayed(Value):
-    role: Role
+    role: str
+    """Of a run, or of The Trinity."""
     request: Request
 
 

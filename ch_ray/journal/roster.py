@@ -14,6 +14,7 @@ from ch_ray.journal.events import State
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.status import ROSTER, Status, is_running, read_status
 from ch_ray.journal.training import TrainingStatus, read_training_status
+from ch_ray.journal.tree import TreeStatus, is_tree, read_tree_status
 from ch_ray.values import JsonObject, Value
 
 STATUS = "sweep-status.json"
@@ -103,7 +104,9 @@ def read_sweep_status(folder: Folder, roster: Roster) -> SweepStatus:
     return sum_up(folder, member_statuses(folder, roster.members), live=live)
 
 
-def read_any_status(folder: Folder) -> Status | SweepStatus:
+def read_any_status(folder: Folder) -> Status | SweepStatus | TreeStatus:
+    if is_tree(folder):
+        return read_tree_status(folder)
     roster = read_roster(folder)
     return read_sweep_status(folder, roster) if roster else read_status(folder)
 

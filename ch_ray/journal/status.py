@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 FILE = "status.json"
 ROSTER = "sweep.json"
 """What a sweep has in place of a journal."""
+TREE = "tree.json"
+"""And a tree of The Trinity."""
 
 
 class Status(Value):
@@ -154,5 +156,7 @@ def no_run(folder: Folder) -> UsageError:
     if folder.get(ROSTER, count=1) is not None:
         one = folder.child(next(iter(folder.list("runs")), "runs/NAME"))
         return UsageError(f"{folder} is a sweep, and this needs one of its runs, such as {one}.")
+    if folder.get(TREE, count=1) is not None:
+        return UsageError(f"{folder} is a tree, and this needs a run, such as an episode in its runs/.")
     cause = "it has no journal" if folder.exists() else "there is no such folder"
     return UsageError(f"{folder} is not a run: {cause}. Give the folder that `ch run` printed.")

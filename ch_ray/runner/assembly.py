@@ -45,7 +45,7 @@ async def assemble(
 ) -> tuple[Runner, RunClerk]:
     """All that needs closing goes on the stack. Nothing is journalled until every part is ready."""
     ledger, enter = book.ledger, stack.enter_async_context
-    first = None if ledger.starts else await asyncio.to_thread(begin, settings)
+    first = None if ledger.starts else await asyncio.to_thread(begin, settings, book.folder)
     if first and coaching.harness:
         first = first._replace(version=coaching.harness)
     versions = [first.version] if first else ledger.lineage.versions

@@ -1,9 +1,11 @@
 """What a new run starts from. It goes into the journal, so a resumed run needs none of its sources."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from ch_ray.agent.modules.examination import examine
 from ch_ray.errors import UsageError
+from ch_ray.examples import find_run, is_example
 from ch_ray.harness.bundle import read_bundle
 from ch_ray.harness.checks import check
 from ch_ray.harness.edits import Commit, Edit, EditError, Version
@@ -16,8 +18,10 @@ from ch_ray.journal.events import Objective
 from ch_ray.journal.folder import Folder, open_folder
 from ch_ray.journal.ledger import read_run
 from ch_ray.journal.status import ROSTER, is_running, no_run
+from ch_ray.journal.tree import is_tree
 from ch_ray.paths import locate
 from ch_ray.refiner.demonstration import read_demonstration
+from ch_ray.runner.routed import read_routed
 from ch_ray.runner.settings import RunSettings
 from ch_ray.values import shorten
 
@@ -31,11 +35,14 @@ class Beginning(NamedTuple):
     demonstration: str
 
 
-def begin(settings: RunSettings) -> Beginning:
-    """Reads, and writes nothing. Raises `UsageError`."""
+def begin(settings: RunSettings, run: Folder | None = None) -> Beginning:
+    """Reads, and writes nothing. With `bootstrap=TREE`, `run` holds the route. Raises `UsageError`."""
     played, notes = settings.played, list[str]()
     if settings.bootstrap:
-        harness, origin = _source(_named(settings.bootstrap), settings, notes)
+        if run and (routed := read_routed(run)):
+            harness, origin = routed.harness, f"tree {routed.tree}, node {routed.node}"
+        else:
+            harness, origin = _source(_named(settings.bootstrap), settings, notes)
         length = len(harness.prompt)
         harness, dropped = inherit(harness, origin)
         if len(harness.prompt) < length / 3:
@@ -69,11 +76,23 @@ def begin(settings: RunSettings) -> Beginning:
     )
 
 
+def tree_named(settings: RunSettings) -> Folder | None:
+    """That of `bootstrap`, if it is a tree."""
+    return folder if settings.bootstrap and is_tree(folder := _named(settings.bootstrap)) else None
+
+
 def _named(name: str) -> Folder:
+    if (path := Path(name)).parent == Path.cwd() and is_example(path.name):
+        return open_folder(find_run(path.name))
     return open_folder(name if "://" in name else locate(name))
 
 
 def _source(folder: Folder, settings: RunSettings, notes: list[str]) -> tuple[Harness, str]:
+    if is_tree(folder):
+        raise UsageError(
+            f"bootstrap={folder} is a tree, which only `ch run`, `ch sweep` and `ch trinity eval` route by. "
+            "Give the bundle that `ch trinity route --to` writes."
+        )
     if not folder.list("journal"):
         if folder.get(ROSTER, count=1) is not None:
             raise no_run(folder)

@@ -2,7 +2,6 @@
 
 from hashlib import sha256
 
-from ch_ray.journal.events import Role
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.outside import Relayed, relay_box
 from ch_ray.models.history import identify, vet
@@ -12,10 +11,10 @@ from ch_ray.models.protocol import Reply, Request
 class RelayModel:
     """Its tokens are unknown, and count as none."""
 
-    def __init__(self, folder: Folder, role: Role, name: str) -> None:
+    def __init__(self, folder: Folder, role: str, name: str) -> None:
         self._box = relay_box(folder)
         self._box.withdraw()
-        self._role: Role = role
+        self._role = role
         self._name = name
         self._used: list[str] = []
 

@@ -66,7 +66,7 @@ class RunSettings(EnvSettings):
     cluster: Literal["local", "attach", "inline"] = "local"
     """Start Ray on this machine, join a running Ray, or use one process and no Ray."""
     bootstrap: UserPath | None = None
-    """A finished run or a bundle, ours or the authors', whose harness this run starts from."""
+    """A finished run or a bundle, ours or the authors', to start from; or a tree, whose router chooses."""
     player: Literal["model", "person", "mcp", "oracle", "random"] = "model"
     """Who takes the steps. `ch play` and `ch mcp` set it. `oracle` is Lantern's solver."""
     oracle_buttons: int = Field(1, ge=1)

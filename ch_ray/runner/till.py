@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from ch_ray.errors import RunError
 from ch_ray.journal.events import Event, Replied
 from ch_ray.journal.folder import Folder
-from ch_ray.journal.ledger import Ledger
+from ch_ray.journal.ledger import Ledger, Spending
 from ch_ray.models.protocol import Model, RefusedError, Reply, Request
 from ch_ray.models.settings import ModelSettings
 from ch_ray.runner.book import open_book
@@ -24,12 +24,16 @@ class Till:
     """Each reply is journalled at its position, so none is paid for twice."""
 
     def __init__(self, name: str) -> None:
-        self.usd = 0.0
+        self.spent = Spending()
         self.refusal = ""
         """The provider's latest."""
         self._name = name
         self._replies: dict[str, Reply] = {}
         self._clerk: RunClerk | None = None
+
+    @property
+    def usd(self) -> float:
+        return self.spent.usd
 
     @property
     def outage(self) -> str | None:
@@ -76,4 +80,4 @@ class Till:
 
     def _read(self, event: Event, ledger: Ledger) -> None:
         if isinstance(event, Replied):
-            self._replies[event.at], self.usd = event.reply, ledger.spent.usd
+            self._replies[event.at], self.spent = event.reply, ledger.spent

@@ -26,7 +26,7 @@ async def consult(
     system: str,
     text: str,
     form: type[T],
-    check: Callable[[T], Awaitable[str | None]],
+    check: Callable[[T], Awaitable[str | None]] | None,
     attempts: int,
     image: bytes | None = None,
 ) -> T | None:
@@ -46,7 +46,7 @@ async def consult(
             cause = f"Your reply was {reply.flaw}" if reply.flaw else f"That cannot be read: {explain(error)}"
             objection: str | None = f"{cause}. Call {tool.name} once."
         else:
-            if (objection := await check(answer)) is None:
+            if check is None or (objection := await check(answer)) is None:
                 return answer
         assert objection
         messages += [said] if said.calls or said.text else []

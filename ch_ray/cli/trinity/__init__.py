@@ -1,6 +1,8 @@
-"""Many tasks behind one interface. Each action has its own --help.
+"""The Trinity: a tree of harnesses for many tasks. Each action has its own --help.
 
 examples:
+  ch trinity run model=gemini-flash trinity.tree=suite out=runs/tree
+  ch trinity route runs/tree task=connect-four
   ch trinity tasks --json
   ch trinity eval split=unseen model=gemini-flash bootstrap=my-bundle out=runs/unseen
 """
@@ -9,7 +11,7 @@ from argparse import ArgumentParser, Namespace
 
 from ch_ray.cli.arguments import add_actions
 
-ACTIONS = ("tasks", "eval")
+ACTIONS = ("run", "route", "offer", "tasks", "eval")
 
 
 def declare(parser: ArgumentParser) -> None:

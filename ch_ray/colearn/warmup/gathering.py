@@ -1,6 +1,7 @@
 """From runs' journals to lessons in the student's format, with a tally of what was dropped and why."""
 
 import asyncio
+import json
 from collections import Counter
 from collections.abc import AsyncGenerator, Iterator, Sequence
 from concurrent.futures import CancelledError
@@ -23,8 +24,9 @@ from ch_ray.journal.folder import Folder, open_folder
 from ch_ray.journal.ledger import Ledger, read_run
 from ch_ray.journal.roster import member_folder, read_roster
 from ch_ray.journal.segments import read_events
-from ch_ray.journal.status import is_running, no_run
+from ch_ray.journal.status import TREE, is_running, no_run
 from ch_ray.journal.steps import Step, steps_in
+from ch_ray.journal.tree import is_tree
 from ch_ray.models.protocol import Assistant, User
 from ch_ray.paths import locate
 from ch_ray.runner.beginning import begin
@@ -76,12 +78,21 @@ def gather(
 def _runs_in(name: str) -> Iterator[Folder]:
     folder = open_folder(name if "://" in name else locate(name))
     roster = read_roster(folder)
-    if not (roster or folder.list("journal")):
+    if is_tree(folder) and not is_running(folder):
+        return _training_episodes(folder)
+    if not (roster or is_tree(folder) or folder.list("journal")):
         raise no_run(folder)
     if is_running(folder):
         raise UsageError(f"{folder} is still playing. Wait for it, or end it with `ch stop`.")
     runs = [member_folder(folder, member.name) for member in roster.members] if roster else [folder]
     return (run for run in runs if run.list("journal"))
+
+
+def _training_episodes(tree: Folder) -> Iterator[Folder]:
+    """Those of practice worlds and training tasks. An unseen task stays unseen by the student too."""
+    unseen = json.loads(tree.get(TREE) or b"")["unseen"]
+    runs = (tree.child(name) for name in tree.list("runs"))
+    return (run for run in runs if run.name.rsplit("-", 2)[0] not in unseen and run.list("journal"))
 
 
 async def _take(

@@ -1,10 +1,13 @@
 """Tasks that stand or fall together."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Coroutine, Iterable
 from contextlib import asynccontextmanager
+from typing import Any, TypeVar
 
 from ch_ray.runner.crew import LostError
+
+T = TypeVar("T")
 
 
 @asynccontextmanager
@@ -17,3 +20,10 @@ async def together() -> AsyncIterator[asyncio.TaskGroup]:
         lost = (each for each in errors.exceptions if isinstance(each, LostError))
         error = next(lost, errors.exceptions[0])
         raise error from error.__cause__
+
+
+async def all_of(work: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
+    """Their results, in order."""
+    async with together() as group:
+        tasks = [group.create_task(each) for each in work]
+    return [task.result() for task in tasks]

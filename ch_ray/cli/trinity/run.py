@@ -1,0 +1,49 @@
+"""Grow a tree of harnesses with The Trinity. The same command with the same out= continues it.
+
+In each round, parents first, a node tests its parent's new modules, the Evolver names what it lacks, the
+Creator builds a world that drills that, and the Evolver changes one module. Both splits are then scored.
+
+examples:
+  ch trinity run model=gemini-flash trinity.tree=suite --dry-run
+  ch trinity run model=gemini-flash-lite evolver.model=gemini-pro trinity.usd=200 out=runs/tree
+  ch trinity run model=tiny evolver.model=relay trinity.train=[nim,jugs] trinity.unseen=[bandit]
+
+settings, beside those of `ch run` (the Explorer is model=, and harness= is the base):
+  trinity.rounds, trinity.train, trinity.unseen, trinity.usd
+  trinity.tree              a YAML file, or suite; by default it is induced
+  evolver.model, creator.model, router.model, router.method (model, nearest)
+  explorer.training, explorer.evaluation, explorer.rivals
+
+ablations:
+  trinity.shape=global   trinity.shape=flat   trinity.practice=tasks   trinity.skills=false
+  trinity.modules=false
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from ch_ray.cli.arguments import add_config, add_settings, given_settings
+
+
+def declare(parser: ArgumentParser) -> None:
+    add_settings(parser)
+    add_config(parser)
+    parser.add_argument("--dry-run", action="store_true", help="show the tree and count the episodes")
+
+
+def execute(arguments: Namespace) -> None:
+    from ch_ray.api import trinity
+    from ch_ray.cli.attend import point_on, shown
+    from ch_ray.cli.tree import display_tree, tree_summary
+    from ch_ray.cli.words import say
+    from ch_ray.growing.preview import preview_tree
+    from ch_ray.journal.folder import open_folder
+
+    words = given_settings(arguments)
+    if arguments.dry_run:
+        say(preview_tree(words))
+        return
+    status = shown(lambda watch: trinity(*words, watch=watch), display_tree())
+    say(tree_summary(status))
+    ended = status.state == "finished"
+    reported = ended and open_folder(status.dir).get("report.html", count=1) is not None
+    point_on(status.dir, ["trinity", "run", *words], reported=reported, ended=ended)

@@ -1,0 +1,1 @@
+"""`ch trinity run`, from its words to its end."""

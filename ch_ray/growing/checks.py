@@ -1,0 +1,68 @@
+"""Every mistake in a tree's plan that shows before anything is started or written."""
+
+from fnmatch import fnmatch
+
+from ch_ray.errors import UsageError
+from ch_ray.launch import check
+from ch_ray.models.catalog import check_model
+from ch_ray.runner.continuity import changes, differences, flatten
+from ch_ray.runner.vetting import check_game
+from ch_ray.trinity.archive import Archive, Plan
+
+_MAY_CHANGE = (
+    "trinity.rounds",
+    "trinity.usd",
+    "trinity.at_once",
+    "trinity.train",
+    "trinity.unseen",
+    "trinity.tree",
+    "*.attempts",
+    "explorer.retries",
+)
+"""They say where and for how long. Tasks are compared by name, and the tree is frozen."""
+_OF_THE_PLAN = ("task", "bootstrap")
+
+
+def check_plan(plan: Plan, *, need_key: bool = True) -> None:
+    """Raises `UsageError`."""
+    loop, cast = plan.settings.trinity, plan.cast
+    first, *others = (plan.run_of(task, 0) for task in (plan.train | plan.unseen).values())
+    check(first, need_key=need_key)
+    for run in others:
+        check_game(run, None, to_play=need_key)
+    if (loop.modules or plan.tree is None) and "evolver" not in cast:
+        raise UsageError("With player=random, evolver.model must name a model.")
+    if plan.settings.router.method == "model" and "router" not in cast:
+        raise UsageError("With player=random, give router.model or router.method=nearest.")
+    for role, model in cast.items():
+        try:
+            check_model(model, need_key=need_key)
+        except UsageError as error:
+            raise UsageError(f"The {role}: {str(error).replace('model.', f'{role}.model.')}") from None
+
+
+def check_same_tree(before: Archive, plan: Plan) -> None:
+    """A role's settings may be corrected until it has answered, and any other until an episode has begun."""
+    folder, old = before.folder, before.plan
+    if not folder.list("runs"):
+        return
+    silent = tuple(f"{role}." for role in ("evolver", "creator") if not folder.list(f"calls/{role}/journal"))
+    flat = (dict(flatten(each.settings.model_dump(mode="json"))) for each in (old, plan))
+    changed = [
+        said
+        for key, said in differences(*flat).items()
+        if not (key.startswith(silent) or any(fnmatch(key, pattern) for pattern in _MAY_CHANGE))
+    ]
+    changed += (said for key, said in changes(old.explorer, plan.explorer).items() if key not in _OF_THE_PLAN)
+    changed += (
+        f"limits.{name} was {was} and is now {now}"
+        for name in ("steps", "presses", "calls")
+        if (was := getattr(old.explorer.limits, name)) != (now := getattr(plan.explorer.limits, name))
+    )
+    for split, was, now in (("train", old.train, plan.train), ("unseen", old.unseen, plan.unseen)):
+        changed += [f"trinity.{split} was [{','.join(was)}]"] * (list(was) != list(now))
+    if changed:
+        raise UsageError(
+            f"{folder} holds another experiment: {'; '.join(changed[:4])}. "
+            "Give the same settings to continue it, or another out=."
+        )

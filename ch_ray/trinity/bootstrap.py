@@ -1,0 +1,65 @@
+"""`bootstrap=TREE`: the router chooses where a run of any game or task starts."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack
+
+from ch_ray.errors import RunError, UsageError
+from ch_ray.journal.folder import Folder
+from ch_ray.runner.casting import cast_model
+from ch_ray.runner.crew import InlineCrew
+from ch_ray.runner.relay import RelayModel
+from ch_ray.runner.routed import Routed
+from ch_ray.runner.settings import RunSettings
+from ch_ray.runner.stage import Stage
+from ch_ray.runner.till import Till
+from ch_ray.trinity.archive import Archive
+from ch_ray.trinity.explorer import Glimpse
+from ch_ray.trinity.router import Router
+
+
+def read_grown(tree: Folder) -> Archive:
+    """Raises `UsageError`."""
+    if not (archive := Archive.read(tree)).rounds:
+        raise UsageError(f"{tree} has not finished its first scoring, so its router has nothing to go by.")
+    return archive
+
+
+async def route(archive: Archive, settings: RunSettings, run: Folder) -> Routed:
+    """Where the tree's router is a model, the run's own is asked: a tree cannot say where requests go.
+
+    The call is kept in the run's folder. Raises `RunError` if there is no valid choice.
+    """
+    plan, last, crew, till = archive.plan, archive.rounds[-1], InlineCrew(), Till("router")
+    async with AsyncExitStack() as stack:
+        async with crew.place("Emulator", Stage, settings, None) as stage:
+            glimpse = Glimpse((await stage.setup()).spec, await stage.look(True))
+        named, asked = settings.model.model_copy(update={"adapter": None}), None
+        if plan.settings.router.method == "model" and settings.player == "model":
+            calls = run.child("calls/router")
+            if not calls.remote:
+                calls.path.mkdir(parents=True, exist_ok=True)
+            relayed = named.provider == "relay"
+            model = RelayModel(run, "router", named.name) if relayed else await cast_model(named, crew, stack)
+            await stack.enter_async_context(till.open(calls, model, named, None, settings.outage, crew))
+            asked = till, named
+        # Each try has its own position, so that the same command asks again after an invalid choice.
+        router = Router(archive.tree.candidates, plan.settings.router, asked)
+        chosen = await router.route(f"route/{till.spent.calls}", glimpse, last.memory)
+    if chosen.node is None:
+        raise RunError(f"bootstrap={archive.folder}: {chosen.rationale} The same command asks again.")
+    return Routed(
+        tree=archive.folder.name,
+        round=last.number,
+        node=chosen.node,
+        rationale=chosen.rationale,
+        usd=till.usd,
+        entries=tuple(archive.holdings[chosen.node].on(plan.harness)),
+    )
+
+
+def route_now(tree: Folder, settings: RunSettings, run: Folder) -> Routed:
+    """On a thread of its own, since the caller's may have an event loop."""
+    archive = read_grown(tree)
+    with ThreadPoolExecutor(1, thread_name_prefix="router") as thread:
+        return thread.submit(asyncio.run, route(archive, settings, run)).result()
