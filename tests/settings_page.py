@@ -31,7 +31,7 @@ A local model costs nothing, so with no limit but `limits.usd` it stops after 40
 `sweep.*` and `experiment` are for [sweeps](sweeps.md) alone. `preset`, and all from `colearn.*` on, are for
 [`ch colearn` and `ch warmup`](colearning.md). There `judge.model` and `teacher.model` are chosen and set as
 `refiner.model` is; unset, they are Lantern's oracle. Those from `trinity.*` to `router.*` are for
-[`ch trinity run`](trinity.md), where `evolver.model`, `creator.model` and `router.model` are chosen in the same way.
+[`ch trinity run`](trinity.md), whose three other models are chosen in the same way.
 
 This page is written by `python -m tests.settings_page`.
 

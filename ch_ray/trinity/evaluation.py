@@ -39,19 +39,17 @@ class Assessor:
 
     async def prepared(self, task: str, memory: Sequence[Experience], cold: Route) -> Trial:
         """After preparation with each harness that is scored. The router learns how that went."""
-        played, explorer = self._played(cold), self.explorer
-        distilled = await all_of(explorer.distil(harness, task) for harness in played.values())
-        skills, route = {node: skill for node, (skill, _) in zip(played, distilled, strict=True)}, cold
+        played, route = self._played(cold), cold
+        distinct = {harness.hash: harness for harness in played.values()}
+        found = await all_of(self.explorer.distil(harness, task) for harness in distinct.values())
+        by_hash = dict(zip(distinct, found, strict=True))
+        skills = {node: by_hash[harness.hash][0] for node, harness in played.items()}
         if self.plan.settings.explorer.rivals:
-            words = (await explorer.glimpse(task, "evaluation")).words
-            learnt = (
-                _experience(words, node, each) for node, (_, each) in zip(played, distilled, strict=True)
-            )
+            words = (await self.explorer.glimpse(task, "evaluation")).words
+            learnt = (_experience(words, node, by_hash[harness.hash][1]) for node, harness in played.items())
             route = await self._route("prepared", task, [*memory, *learnt])
-        trial = await self._score(
-            task, route, {node: with_skill(played[node], skills[node]) for node in played}
-        )
-        return trial.model_copy(update={"skills": skills})
+        skilled = {node: with_skill(harness, skills[node]) for node, harness in played.items()}
+        return (await self._score(task, route, skilled)).model_copy(update={"skills": skills})
 
     async def _route(self, mode: str, task: str, memory: Sequence[Experience]) -> Route:
         if len({harness.hash for harness in self.harnesses.values()}) == 1:

@@ -132,9 +132,11 @@ class Evolver:
         return render(__package__, name, terse=False, case=case, **values)
 
     def _fault(self, answer: ModuleChange, harness: Harness) -> str | None:
+        # It is frozen only for the Explorer.
+        limits = self._run.harness.model_copy(update={"frozen": False})
         try:
             edit = Edit.put(module := answer.module)
-            check(edit, "refiner", harness, harness.apply([edit]), self._run.harness)
+            check(edit, "refiner", harness, harness.apply([edit]), limits)
         except ValidationError as error:
             return explain(error)
         except (ValueError, EditError) as error:

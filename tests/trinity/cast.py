@@ -77,11 +77,11 @@ def evidence(request):
 
 
 def explore(request):
-    """In the practice world it wins about every other instance."""
+    """In the practice world it wins where the mark is low."""
     seen = told(request)
     if "dial is at" in seen:
         mark = int(re.findall(r"mark is at (\d+)", seen)[-1])
-        return call("act", action=best_action(seen) if mark % 2 else "press")
+        return call("act", action=best_action(seen) if mark < 23 else "press")
     return call("act", action=["even", *re.findall(r"Say (\w+)$", seen, re.MULTILINE)][-1])
 
 

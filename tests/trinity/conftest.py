@@ -35,7 +35,7 @@ def grow_in(home, script, *more):
 
 @pytest.fixture(scope="session")
 def grown(tmp_path_factory):
-    """One round, in which the parent's module helps one child and ties for the other. Change nothing in it."""
+    """One round, in which the parent's module helps one child and ties for the other. Only read it."""
     return grow_in(tmp_path_factory.mktemp("grown"), cast())
 
 

@@ -54,7 +54,9 @@ def test_a_child_inherits_on_more_completions_and_not_on_a_tie(grown):
 def test_a_change_stays_unless_validation_falls(grown):
     [harmful], [idle] = (grown.turn(node).changes for node in ("count.pairs", "count.luck"))
     assert (harmful.on_tasks.before.score, harmful.on_tasks.after.score, harmful.kept) == (100, 0, False)
-    assert idle.kept and idle.on_tasks.before == idle.on_tasks.after and idle.in_world.holds
+    assert idle.kept
+    assert idle.on_tasks.before == idle.on_tasks.after
+    assert idle.in_world.holds
 
 
 def test_a_world_is_built_once_and_reused_below(grown):
@@ -69,7 +71,8 @@ def test_unseen_tasks_reach_neither_creator_nor_evolver(copied, grow, grown):
     for tree in (grown, again):
         private = [each.model_dump_json().lower() for each in tree.asked("diagnosis", "module_change")]
         private += [each.model_dump_json().lower() for each in tree.asked("write_world")]
-        assert private and not [text for text in private if "zanzibar" in text or "secret-" in text]
+        assert private
+        assert not [text for text in private if "zanzibar" in text or "secret-" in text]
     assert any("ZANZIBAR" in each.system for each in grown.asked("act"))
     assert "misleader: undone" in str(again.asked("diagnosis"))
 
@@ -109,13 +112,14 @@ def test_an_invalid_route_scores_nothing_beside_the_yardsticks(grow):
         for way in ("router", "random", "oracle")
     }
     assert scores == {"router": 0, "random": 75, "oracle": 100}
-    assert not tree.asked("write_world") and not tree.archive.turns[0].inheritances
+    assert not tree.asked("write_world")
+    assert not tree.archive.turns[0].inheritances
 
 
 def test_each_kind_of_bad_world_is_refused_and_its_lesson_becomes_a_rule(grow):
     drafts = iter([*BAD.values(), GOOD])
     tree = grow(
-        *(*ALONE, f"creator.attempts={len(BAD) + 1}"),
+        *(*ALONE, f"creator.attempts={len(BAD) + 1}", "creator.audit.instances=24"),
         write_world=lambda request: call("write_world", **reply_for(next(drafts), "Play it first.")),
     )
     attempts = tree.turn("count").practice.attempts
@@ -146,7 +150,8 @@ def test_false_evidence_and_modules_that_fail_go_back_to_the_evolver(grow):
     causes += ["changes nothing", "counter under another name"]
     assert all(cause in said for cause, said in zip(causes, first + second, strict=True))
     turn = tree.turn("count")
-    assert [each.kept for each in turn.changes] == [True] and "no change" in turn.notes[0]
+    assert [each.kept for each in turn.changes] == [True]
+    assert "no change" in turn.notes[0]
 
 
 def test_a_technical_failure_is_no_loss(grow):
@@ -154,7 +159,8 @@ def test_a_technical_failure_is_no_loss(grow):
         f"trinity.train={tasks('Broken')}", *ON_TASKS[1:], "trinity.shape=global", "explorer.retries=1"
     )
     won, failed = tree.archive.rounds[0].cold["broken"].results["root"]
-    assert won.completed and "the cable is loose" in failed.failure
+    assert won.completed
+    assert "the cable is loose" in failed.failure
     assert tree.status.rounds[0].train == 100
     assert tree.turn("root").changes[0].on_tasks.before.episodes == 1
 
@@ -163,7 +169,8 @@ def test_a_model_that_is_away_stops_the_tree_and_fails_no_episode(grow, serve, t
     server = serve(cast())
     away = ("model.base_url=http://127.0.0.1:1/v1", "outage.first_seconds=0")
     status, _, errors = ch("trinity", "run", *words(server, tmp_path, *ON_TASKS, *away))
-    assert status == 1 and "has not answered" in errors
+    assert status == 1
+    assert "has not answered" in errors
     assert not list(tmp_path.glob("tree/runs/*/result.json"))
     assert grow(*ON_TASKS).status.rounds[1].train == 100
 
@@ -204,7 +211,8 @@ def test_the_budget_stops_every_role_and_a_higher_one_goes_on(grow):
     priced = (*ON_TASKS, "model.price.input=1000", "model.price.output=0", "trinity.at_once=1")
     first = grow(*priced, "trinity.usd=0.001")
     assert (first.status.state, first.status.reason) == ("stopped", "trinity.usd=0.001 was reached")
-    assert len(first.requests) == 1 and not grow(*priced, "trinity.usd=0.001").requests
+    assert len(first.requests) == 1
+    assert not grow(*priced, "trinity.usd=0.001").requests
     rest = grow(*priced, "trinity.usd=null")
     assert rest.status.state == "finished"
     assert sum(cost.calls for cost in rest.status.roles.values()) == 1 + len(rest.requests)
