@@ -1,8 +1,11 @@
 """What a run may cost, from its settings and a few stated assumptions."""
 
+from contextlib import closing, suppress
 from math import inf
 from typing import NamedTuple
 
+from ch_ray.envs.catalog import task_maker
+from ch_ray.errors import UsageError
 from ch_ray.models.catalog import model_tariff
 from ch_ray.models.protocol import Usage
 from ch_ray.models.settings import ModelSettings
@@ -21,7 +24,7 @@ _PRESSES_A_STEP = 3.3
 
 ASSUMPTIONS = (
     f"It assumes that a run plays to its first limit, at one call, {_PRESSES_A_STEP} presses and "
-    f"{_STEP_SECONDS} s a step.",
+    f"{_STEP_SECONDS} s a step, and a task to the end of its budget, at one action a step.",
     f"A call reads {_FULLNESS:.0%} of model.context_tokens, and writes or thinks {_WRITTEN} tokens.",
     f"The lower figure has all but {_NEW:,} of those tokens cached, and the higher none.",
 )
@@ -53,6 +56,10 @@ def estimate(settings: RunSettings) -> list[str]:
     lines = [f"Estimate: {each.times(100)} for each 100 steps."]
     if limits.steps is not None:
         lines.append(f"limits.steps={limits.steps} would cost {_steps(settings, limits.steps)}.")
+    if actions := _actions(settings):
+        lines.append(
+            f"The task's {actions:,} actions, at one a step, would cost {_steps(settings, actions)}."
+        )
     if limits.usd is None:
         lines.append("There is no limit on spending (limits.usd).")
     elif each.low:
@@ -72,15 +79,24 @@ def whole_run(settings: RunSettings) -> Span:
     """Played to its first limit, under the `ASSUMPTIONS`. Infinite where nothing limits a paid run."""
     limits = settings.limits
     hours = None if limits.hours is None else int(limits.hours * 3600 / _STEP_SECONDS)
-    presses = None if limits.presses is None else int(limits.presses / _PRESSES_A_STEP)
-    steps = min(
-        (each for each in (limits.steps, limits.calls, hours, presses) if each is not None), default=None
-    )
+    a_step = 1 if settings.task else _PRESSES_A_STEP
+    presses = None if limits.presses is None else int(limits.presses / a_step)
+    bounds = (limits.steps, limits.calls, hours, presses, _actions(settings))
+    steps = min((each for each in bounds if each is not None), default=None)
     if steps is None:
         cost = Span(*(inf if usd else 0 for usd in _steps(settings, 1_000_000)))
     else:
         cost = _steps(settings, steps)
     return Span(*(min(usd, inf if limits.usd is None else limits.usd) for usd in cost))
+
+
+def _actions(settings: RunSettings) -> int | None:
+    """All that a task allows. None for a game, and where it would cost nothing anyway."""
+    if settings.task and _steps(settings, 1_000_000).high:
+        # A run that has begun may have the only copy of its maze.
+        with suppress(UsageError), closing(task_maker(settings)(settings.seed)) as task:
+            return task.spec.budget and task.spec.budget * settings.episodes
+    return None
 
 
 def _parts(settings: RunSettings) -> tuple[Span, Span, int]:

@@ -23,8 +23,13 @@ def sweep_words(given: Mapping[str, str]) -> list[str]:
     harness = "bootstrap-frozen" if words.get("bootstrap", "null") != "null" else "minimal"
     defaults = {"seed": f"range({_INSTANCES})", "harness": harness}
     grid = [f"{key}={value}" for key, value in (defaults | words).items()]
-    runs = (run.settings for run in read_grid(grid).runs if run.settings.cluster != "attach")
-    if "sweep.at_once" not in words and any(each.holds_weights for run in runs for each in run.models):
+    runs = [run.settings for run in read_grid(grid).runs]
+    if not all(run.task for run in runs):
+        raise UsageError("An evaluation plays tasks, and task=null is a game. `ch sweep` plays games.")
+    if len({run.world for run in runs}) > 1:
+        raise UsageError("world= is for Lantern, and would count an instance twice. seed= picks a task's.")
+    local = (each.holds_weights for run in runs if run.cluster != "attach" for each in run.models)
+    if "sweep.at_once" not in words and any(local):
         grid.append(f"sweep.at_once={_TURN_TAKERS}")
     return grid
 

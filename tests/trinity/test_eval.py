@@ -7,6 +7,8 @@ from ch_ray import api
 from ch_ray.envs.tasks.registry import SUITE
 from ch_ray.journal.roster import Member
 from ch_ray.journal.status import Status
+from ch_ray.runner.estimate import whole_run
+from ch_ray.settings import read_settings
 from ch_ray.trinity.scores import interval, score_runs
 from ch_ray.trinity.splits import sweep_words
 from tests.envs.tasks.test_episodes import GUESS, SCRIPT
@@ -43,6 +45,15 @@ def test_a_harness_is_scored_frozen_and_more_seeds_play_only_what_is_missing(pla
     assert ch("status", tmp_path / "e")[1].splitlines()[1].split()[4] == "100.0"
     assert all("It is frozen" in request.system for request in server.requests)
     assert "guess      100.0  100.0 to 100.0  100%       3" in ch("trinity", "eval", *words, "seed=0")[1]
+
+
+def test_a_task_is_estimated_to_the_end_of_its_budget():
+    def cost(*words):
+        return whole_run(read_settings(["model=gemini-flash", "harness=minimal", "limits.usd=null", *words]))
+
+    assert cost("task=eleusis") == cost("limits.steps=30")
+    assert cost("task=eleusis", "episodes=3") == cost("limits.steps=90")
+    assert cost("task=eleusis", "limits.presses=7") == cost("limits.steps=7")
 
 
 def scored(**tasks):
@@ -89,6 +100,8 @@ def test_the_interval_holds_the_true_mean_about_as_often_as_it_says():
         ((), "Give either split="),
         (("split=unsen",), "Did you mean unseen?"),
         (("task=eleusi",), "Did you mean"),
+        (("task=null",), "An evaluation plays tasks"),
+        (("task=nim", "world=0,1"), "would count an instance twice"),
     ],
 )
 def test_a_slip_is_one_line(ch, words, cause):
