@@ -72,7 +72,7 @@ spec:
             # A sidecar (Kubernetes 1.29 or later): the worker joins Ray only once the server answers.
             initContainers:
               - name: vllm
-                image: vllm/vllm-openai:v0.35.0
+                image: vllm/vllm-openai:v0.32.0
                 restartPolicy: Always
                 command: [vllm, serve, Qwen/Qwen3-VL-8B-Instruct]
                 args:

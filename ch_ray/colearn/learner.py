@@ -32,6 +32,10 @@ class Learner:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="learner")
         self._cancellations: set[Event] = set()
 
+    async def check(self) -> None:
+        """Raises `UsageError` for what would otherwise show only after an iteration has been paid for."""
+        await self._do(lambda _: self._check())
+
     async def train(self, course: Course) -> Update:
         return await self._do(lambda stop: finished(course) or self._open().update(course, stop))
 
@@ -64,6 +68,11 @@ class Learner:
         finally:
             cancelled.set()
             self._cancellations.discard(cancelled)
+
+    def _check(self) -> None:
+        from ch_ray.colearn.learning.sizing import check_fit
+
+        check_fit(self._model, self._lora)
 
     def _open(self) -> "School":
         from ch_ray.colearn.learning.school import School

@@ -75,6 +75,7 @@ class School:
             learner = await stack.enter_async_context(
                 crew.place("Learner", Learner, model, self._settings.lora)
             )
+            await learner.check()
             try:
                 self._start = await first_weights(job, self._ground, shelf, learner, self._say)
             except HaltedError as halt:

@@ -27,12 +27,12 @@ _MAY_CHANGE = (
     *(f"{who}.{name}" for who in ("judge", "teacher") for name in ("actors", "at_once", "usd")),
 )
 """They say where and for how long, and not what is learnt."""
-_OF_THE_WARM_UP = ("warmup.", "lora.", "demonstrations.")
+_OF_THE_WARM_UP = ("warmup.", "demonstrations.")
 
 
 def check_training(training: Training, *, need_key: bool = True, runs: bool = True) -> Layout:
     """Raises `UsageError`. Without `runs`, those of the warm-up are not looked at."""
-    _check_roles(training, need_key=need_key)
+    check_roles(training, need_key=need_key)
     layout, out, staff = lay_out(training), training.student.out, training.settings.staff_models
     folder = open_folder(out) if out else None
     if folder:
@@ -59,7 +59,7 @@ def check_server(training: Training) -> None:
         find_program(student.model.server)
 
 
-def _check_roles(training: Training, *, need_key: bool) -> None:
+def check_roles(training: Training, *, need_key: bool) -> None:
     settings, student = training.settings, training.student
     loop = settings.colearn
     if not (student.harness.start or student.bootstrap):
@@ -68,8 +68,14 @@ def _check_roles(training: Training, *, need_key: bool) -> None:
         raise UsageError(
             "There is nothing to warm up on. Give warmup.runs=[DIR] or demonstrations.worlds=[1,2]."
         )
-    if settings.warms_up and settings.demonstrations.worlds:
+    if shows := settings.warms_up and settings.demonstrations.worlds:
         require_oracle(student, "demonstrations.worlds", " Give warmup.runs instead.")
+    oracle_labels = shows or (loop.iterations and not settings.teacher.model)
+    if oracle_labels and student.model.terse and student.oracle_buttons > 1:
+        raise UsageError(
+            "A terse student presses one button a step, so it could learn nothing from the oracle's "
+            f"{student.oracle_buttons}. Give oracle_buttons=1."
+        )
     if loop.offline and settings.staff_models:
         raise UsageError(
             "colearn.offline=true has the oracle play and label. To learn offline from a model, "
@@ -99,12 +105,13 @@ def check_same_training(folder: Folder, plan: Plan) -> None:
         member_folder(folder, each.name).list("journal") for each in (roster.members if roster else ())
     )
     warmed = bool(folder.list("warmup"))
+    trained = warmed or any(folder.list(f"students/{name}/adapters") for name in before.students)
     old, new = (dict(flatten(each.settings.model_dump(mode="json"))) for each in (before, plan))
     changed = [
         said
         for key, said in differences(old, new).items()
         if not any(fnmatch(key, pattern) for pattern in _MAY_CHANGE)
-        and (played or (warmed and key.startswith(_OF_THE_WARM_UP)))
+        and (trained if key.startswith("lora.") else played or (warmed and key.startswith(_OF_THE_WARM_UP)))
     ]
     if warmed and not played:
         # No run of the student's holds its settings yet.

@@ -6,13 +6,15 @@ from math import ceil
 from ch_ray.colearn.memory import estimate_memory
 from ch_ray.colearn.records import read_iterations
 from ch_ray.colearn.settings import StaffSettings, TrainingSettings
+from ch_ray.envs.catalog import is_title
 from ch_ray.errors import UsageError
 from ch_ray.journal.folder import open_folder
 from ch_ray.models.catalog import missing_keys, model_tariff
 from ch_ray.models.protocol import Usage
 from ch_ray.runner.estimate import whole_run
-from ch_ray.training.checks import check_server, check_training
-from ch_ray.training.plan import Layout
+from ch_ray.runner.settings import RunSettings
+from ch_ray.training.checks import check_roles, check_server, check_training
+from ch_ray.training.plan import Layout, lay_out
 from ch_ray.training.words import Training, read_training
 
 _READ = {"judge": 3000, "teacher": 6000}
@@ -21,8 +23,8 @@ _WRITTEN = 600
 
 def preview_training(words: Sequence[str]) -> str:
     training = read_training(words)
-    layout = check_training(training, need_key=False)
-    settings, student = training.settings, training.student
+    (check_roles if _lacks_rom(training) else check_training)(training, need_key=False)
+    settings, student, layout = training.settings, training.student, lay_out(training)
     memory, loop = (
         estimate_memory(student.model, settings.lora, settings.train, settings.shape),
         settings.colearn,
@@ -40,8 +42,15 @@ def preview_training(words: Sequence[str]) -> str:
     )
 
 
+def _lacks_rom(training: Training) -> bool:
+    """Hardware is sized before a ROM is at hand."""
+    return is_title(training.student) and not training.student.rom
+
+
 def _lacking(training: Training) -> Iterator[str]:
     """What the real command will need, and a dry run does not."""
+    if _lacks_rom(training):
+        yield f"game={training.student.game} needs rom=FILE, and without it the runs' settings are unchecked."
     yield from dict.fromkeys(missing_keys([*training.student.models, *training.settings.staff_models]))
     try:
         check_server(training)
@@ -60,7 +69,13 @@ def _plan(training: Training, layout: Layout) -> Iterator[tuple[str, str]]:
         again = ", each from the game's start" if loop.reset else ""
         yield "Play", f"{loop.iterations} iterations of {loop.steps:,} steps by {who}{again}"
         yield "Runs", f"{runs} of {training.student.played}, for {fed}"
+        yield "Harness", _harness(training.student)
         yield "Training", f"train.loss={train.loss}, {train.epochs} epochs at {train.rate:g}"
+
+
+def _harness(student: RunSettings) -> str:
+    refined = "with the Refiner" if student.refiner.enabled else "with no Refiner"
+    return f"{student.harness.name}, {'frozen' if student.harness.frozen else refined}"
 
 
 def _warm_up(settings: TrainingSettings, adapter: str | None) -> str:

@@ -130,6 +130,9 @@ class _Learner:
         (folder / RECEIPT).write_bytes(receipt(course, update))
         return update
 
+    async def check(self):
+        pass
+
     async def rest(self):
         self._room.log.append("rest")
 

@@ -91,6 +91,19 @@ def test_a_worse_update_is_rolled_back_and_more_iterations_continue_the_folder(r
     assert len(room.requests) == 12
 
 
+def test_a_lora_that_is_too_large_can_be_made_smaller_until_one_has_been_trained(room):
+    def exhausted(course):
+        raise RunError("out of memory")
+
+    fine, room.worse = room.worse, exhausted
+    with pytest.raises(RunError, match="out of memory"):
+        room.colearn("colearn.iterations=1", "lora.rank=256")
+    room.worse = fine
+    assert (room.colearn("colearn.iterations=1").iterations[0].live, len(room.requests)) == (1, 4)
+    with pytest.raises(UsageError, match=r"lora\.rank was 16 and is now 8"):
+        room.colearn("lora.rank=8")
+
+
 def test_a_reset_begins_the_game_again_and_keeps_the_harness_and_the_weights(room):
     def policy(request):
         return (

@@ -8,6 +8,7 @@ from ch_ray.errors import RunError
 from ch_ray.models.protocol import Assistant, Reply, Request, ToolSpec
 from ch_ray.training.words import presets, read_training
 from tests.envs.games.wick import WALLS_FOR_FLOOR, wick
+from tests.models.local.small import small_model
 
 
 @pytest.mark.parametrize("preset", presets())
@@ -43,6 +44,24 @@ def test_a_dry_run_counts_calls_and_memory_with_no_key(ch, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize("preset", presets())
+def test_every_preset_has_a_dry_run_with_no_key_rom_or_gpu(ch, preset):
+    status, output, errors = ch("colearn", f"preset={preset}", "--dry-run")
+    assert (status, "Learner     about" in output) == (0, True), errors
+    assert ("needs rom=FILE" in output) == (preset == "paper")
+
+
+@pytest.mark.parametrize(
+    ("word", "told"),
+    [("lora.targets=[qproj]", "Did you mean q_proj"), ("colearn.device=cuda:99", "no such device")],
+)
+def test_what_the_learner_would_refuse_is_told_before_a_step_is_played(ch, tmp_path, word, told):
+    student = "model=tiny", "harness=minimal", f"model.name={small_model(tmp_path / 'small')}"
+    status, _, errors = ch("colearn", *student, word, "cluster=inline", f"out={tmp_path}/a")
+    assert (status, told in errors) == (2, True), errors
+    assert not list(tmp_path.glob("a/runs/*/journal"))
+
+
 def test_a_missing_vllm_is_told_before_the_warm_up_and_not_after(ch, tmp_path, monkeypatch):
     monkeypatch.setenv("CH_VLLM", str(tmp_path / "vllm"))
     words = "colearn", "preset=one-gpu", f"out={tmp_path}/a"
@@ -74,6 +93,7 @@ def test_a_rom_is_tried_before_a_teacher_is_paid_to_read_its_map(room, tmp_path,
         ("colearn.iterations=0", "nothing to warm up on"),
         ("train.max_tokens=64", "leaves no room for a prompt"),
         ("colearn.offline=true teacher.model=student", "has the oracle play and label"),
+        ("preset=one-gpu model=tiny", "Give oracle_buttons=1"),
         ("warmup.runs=[nowhere]", "nowhere"),
     ],
 )

@@ -145,8 +145,8 @@ class School:
         except torch.OutOfMemoryError:
             raise RunError(
                 f"Training {self.pupil.model.name} ran out of memory on {self.pupil.network.device}. Lower "
-                "pass_tokens and continue, or with another out= lower max_tokens, lora.rank or lora.layers. "
-                "--dry-run estimates what they need."
+                "pass_tokens; lora.rank or lora.layers, if no adapter is trained yet; or with another out=, "
+                "max_tokens. --dry-run estimates what they need."
             ) from None
 
 

@@ -5,9 +5,10 @@ import transformers
 
 from ch_ray.colearn.learning.placement import place
 from ch_ray.colearn.training import LoraSettings, Shape
+from ch_ray.errors import UsageError
 from ch_ray.models.local.files import fetch_files
 from ch_ray.models.local.lexicon import loading
-from ch_ray.models.local.network import loader
+from ch_ray.models.local.network import find_device, loader
 from ch_ray.models.settings import ModelSettings
 
 
@@ -31,6 +32,18 @@ def measure(model: ModelSettings, lora: LoraSettings) -> tuple[Shape, int]:
     )
     layers = place(module, shape.layers, lora).layers.values()
     return shape, lora.rank * sum(layer.in_features + layer.out_features for layer in layers)
+
+
+def check_fit(model: ModelSettings, lora: LoraSettings) -> None:
+    """Raises `UsageError` for a device or LoRA settings that training would refuse. It loads no weights."""
+    try:
+        find_device(model.device)
+    except UsageError:
+        raise UsageError(
+            f"The Learner is to train on {model.device}, but PyTorch sees no such device here. "
+            "Give colearn.device=auto."
+        ) from None
+    measure(model, lora)
 
 
 def has_gpu() -> bool:

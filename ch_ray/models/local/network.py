@@ -24,7 +24,7 @@ class Network:
 
     def __init__(self, settings: ModelSettings) -> None:
         self.folder = folder = fetch_files(settings.name)
-        self.device = _device(settings.device)
+        self.device = find_device(settings.device)
         # Ray pins its workers to one thread.
         torch.set_num_threads(settings.threads or _spare_cores())
         self.lexicon = lexicon = Lexicon(settings)
@@ -74,7 +74,7 @@ def _precision(device: torch.device) -> torch.dtype | str:
     return torch.bfloat16 if device.type == "cuda" and torch.cuda.is_bf16_supported() else "auto"
 
 
-def _device(name: str) -> torch.device:
+def find_device(name: str) -> torch.device:
     if name == "auto":
         return torch.device("cuda" if torch.cuda.is_available() else "cpu")
     device = torch.device(name)

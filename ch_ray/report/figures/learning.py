@@ -15,6 +15,7 @@ from ch_ray.report.measures.learning import Lane, Regime, mean_loss, whose_play
 
 _MOST_COLOURS = 6
 _MOST_MARKERS = 40
+_FED = style.Look(style.INK, "o", "-")
 _ROLLBACK = "update rolled back"
 
 
@@ -34,7 +35,7 @@ def draw_milestones(regimes: Sequence[Regime], looks: dict[str, style.Look], nam
     top = max(1, *(line.lane.best or 0 for line in lines))
     for at, (label, _, lane) in enumerate(lines):
         # Each is lifted a little, or one line would hide another for as long as both are on a level.
-        lift = (at - (len(lines) - 1) / 2) * min(0.012 * top, 0.5 / len(lines))
+        lift = (at - (len(lines) - 1) / 2) * min(0.016 * top, 0.5 / len(lines))
         points = {turn.iteration.number: turn.rollout.milestones + lift for turn in lane.turns}
         _plot(axes, {min(points) - 1: (lane.start or 0) + lift} | points, looks[label], _rollbacks(lane))
     axes.set(ylim=(-0.35, top + 0.5), ylabel=f"milestones reached, of {total}")
@@ -60,10 +61,10 @@ def draw_curves(regimes: Sequence[Regime], looks: dict[str, style.Look], name: s
     reward, trained, held_out = figure.subplots(1, 3, sharex=True)
     for label, _, lane in lines:
         _plot(reward, {turn.iteration.number: turn.reward for turn in lane.turns}, looks[label])
+    fed = len(regimes) == 1 and any(each.runs[1:] for each in regimes[0].history.students.values())
     for line in _one_for_each_student(lines):
         iterations = line.regime.history.students[line.lane.student].iterations
-        shared = len(regimes) == 1 and line.regime.history.students[line.lane.student].runs[1:]
-        look = style.Look(style.INK, "o", "-") if shared else looks[line.label]
+        look = _FED if fed else looks[line.label]
         undone = [each.number for each in iterations if each.rolled_back]
         _plot(trained, {each.number: mean_loss(each) for each in iterations}, look, undone)
         exams = {each.number: each.update.after if each.update else None for each in iterations}
@@ -78,7 +79,9 @@ def draw_curves(regimes: Sequence[Regime], looks: dict[str, style.Look], name: s
         name,
         "The judge's mean score in each run, and each student's losses in nats a token of the reply: the "
         "mean over an update's steps, and on held-out lessons after it. The lessons change from one "
-        "iteration to the next. A gap is an iteration with nothing scored, trained on or held out.",
+        "iteration to the next. A gap is an iteration with nothing scored, trained on or held out."
+        + " The losses are those of the one student that all the runs feed."
+        * fed,
     )
 
 
