@@ -1,9 +1,10 @@
-"""Send a run, a sweep or a training to a Ray cluster as a job, with this code and the files that it names.
+"""Send a run, a sweep, a training or a tree to a Ray cluster as a job, with this code and its files.
 
 examples:
   ch submit sweep harness=minimal,continual seed=0,1,2 model=gemini-flash out=s3://bucket/a
   ch submit run model=gemini-pro game=red rom=red.gb out=/shared/b --address http://head:8265 --detach
   ch submit colearn preset=paper rom=red.gb warmup.runs=runs/red out=s3://bucket/c
+  ch submit trinity model=gemini-flash trinity.tree=suite out=s3://bucket/d
   ch submit list
   ch submit follow s3://bucket/a
   ch submit stop s3://bucket/a
@@ -26,7 +27,7 @@ from ch_ray.errors import RunError, UsageError
 if TYPE_CHECKING:
     from ch_ray.cluster.jobs import Jobs
 
-_SENT = ("run", "sweep", "colearn", "warmup")
+_SENT = ("run", "sweep", "colearn", "warmup", "trinity")
 _PENDING_SECONDS = 30
 
 

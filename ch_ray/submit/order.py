@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple
 
 from ch_ray.colearn.warmup.gathering import check_runs
 from ch_ray.errors import UsageError
+from ch_ray.growing.checks import check_plan
+from ch_ray.growing.words import read_plan
 from ch_ray.journal.folder import Folder, open_folder
 from ch_ray.launch import check
 from ch_ray.paths import absolute, noting
@@ -22,7 +24,7 @@ from ch_ray.sweep.launch import check_sweep
 from ch_ray.training.checks import check_training
 from ch_ray.training.words import Training, read_training, warmup_words
 
-Kind = Literal["run", "sweep", "colearn", "warmup"]
+Kind = Literal["run", "sweep", "colearn", "warmup", "trinity"]
 
 _LIBRARIES = frozenset(("site-packages", "dist-packages"))
 
@@ -49,7 +51,8 @@ def prepare(kind: Kind, words: Sequence[str], extras: Sequence[str] = (), *, the
             raise UsageError(f"--with {extra} cannot be sent: there is no such file or folder.")
     imported = set(sys.modules)
     with noting() as files:
-        runs, check_all = {"run": _read_run, "sweep": _read_sweep}.get(kind, _read_training)(words)
+        readers = {"run": _read_run, "sweep": _read_sweep, "trinity": _read_tree}
+        runs, check_all = readers.get(kind, _read_training)(words)
         out = _lasting(runs[0].out)
         if there:
             files &= {value for key, value in map(split, words) if key in ("experiment", "preset")}
@@ -61,7 +64,8 @@ def prepare(kind: Kind, words: Sequence[str], extras: Sequence[str] = (), *, the
     # A game's package goes even if it was installed, since the cluster may lack it.
     games = {(run.task or run.game).rpartition(":")[0] for run in runs if not there} & sys.modules.keys()
     modules = {*games, *filter(_is_own, sys.modules.keys() - imported)}
-    return Order((kind, *words), out, frozenset({*files, *extras}), frozenset(modules))
+    command = (kind, "run") if kind == "trinity" else (kind,)
+    return Order((*command, *words), out, frozenset({*files, *extras}), frozenset(modules))
 
 
 def _read_run(words: Sequence[str]) -> tuple[list[RunSettings], Callable[[], object]]:
@@ -72,6 +76,12 @@ def _read_run(words: Sequence[str]) -> tuple[list[RunSettings], Callable[[], obj
 def _read_sweep(words: Sequence[str]) -> tuple[list[RunSettings], Callable[[], object]]:
     grid = read_grid(words)
     return [run.settings for run in grid.runs], lambda: check_sweep(_all_new(grid), need_key=False)
+
+
+def _read_tree(words: Sequence[str]) -> tuple[list[RunSettings], Callable[[], object]]:
+    plan = read_plan(words)
+    runs = [plan.explorer.model_copy(update={"task": task}) for task in (plan.train | plan.unseen).values()]
+    return runs, lambda: check_plan(plan, need_key=False)
 
 
 def _read_training(words: Sequence[str]) -> tuple[list[RunSettings], Callable[[], object]]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from ch_ray.errors import UsageError
-from ch_ray.journal.status import ROSTER
+from ch_ray.journal.status import ROSTER, TREE
 from ch_ray.paths import FILES, INDEX, absolute, locate
 from ch_ray.settings import CONF
 
@@ -16,7 +16,7 @@ MOST_BYTES = 100 << 20
 """Ray's dashboard takes no larger upload."""
 _MOST_UNPACKED = 10 * MOST_BYTES
 _PACKAGE = Path(__file__).parents[1]
-_SHIPPED = (CONF / "experiment", CONF / "preset")
+_SHIPPED = (CONF / "experiment", CONF / "preset", _PACKAGE / "trinity")
 _WAY = "Put large files where every node sees them, and say --cluster-files."
 
 
@@ -26,7 +26,7 @@ def pack(target: Path, names: Iterable[str], modules: Iterable[str]) -> list[str
     The same contents give the same bytes, so Ray uploads them once. Raises `UsageError`.
     """
     found = {name: absolute(name) for name in sorted(names) if exists(name)}
-    # A shipped experiment or preset is found by another name there.
+    # A shipped experiment, preset or tree is found by another name there.
     found = {name: path for name, path in found.items() if Path(name).parent not in _SHIPPED}
     tops = {module.partition(".")[0] for module in modules} - {"ch_ray"}
     packages = dict(each for top in sorted(tops) for each in _package(top))
@@ -59,6 +59,8 @@ def _needed(path: Path) -> list[Path]:
     """All that one run reads of another is its journal."""
     if (path / ROSTER).is_file():
         return [path / ROSTER, *path.glob("runs/*/journal")]
+    if (path / TREE).is_file():
+        return [path / TREE, *path.glob("rounds"), *path.glob("offers")]
     journal = path / "journal"
     return [journal if journal.is_dir() and not (journal / "__init__.py").exists() else path]
 

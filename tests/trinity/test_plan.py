@@ -4,9 +4,10 @@ from ch_ray.envs.tasks.registry import SUITE
 from ch_ray.errors import UsageError
 from ch_ray.growing.words import read_outline, read_plan
 from ch_ray.journal.folder import Folder
+from ch_ray.submit.order import prepare
 from ch_ray.trinity.archive import Archive
 from ch_ray.trinity.tree import SUITE_TREE, Tree
-from tests.trinity.cast import OUTLINE
+from tests.trinity.cast import OUTLINE, RIDDLES, tasks
 
 TASKS = ("parity", "socks", "coin")
 
@@ -100,3 +101,10 @@ def test_a_record_that_is_damaged_or_newer_is_named(copied):
         record.write_text(text)
         with pytest.raises(UsageError, match=cause):
             Archive.read(Folder(copied))
+
+
+def test_a_tree_is_sent_to_a_cluster_with_its_own_tasks_and_outline(file):
+    words = ["model=gemini-flash", f"trinity.train={tasks('Parity')}", "trinity.unseen=[]", "out=/shared/t"]
+    order = prepare("trinity", [*words, f"trinity.tree={file}"])
+    assert order.words == ("trinity", "run", *words, f"trinity.tree={file}", "cluster=attach")
+    assert {str(file), str(RIDDLES)} <= order.files
