@@ -68,8 +68,9 @@ class Episodes:
         """A failure is kept too, so that a resumed round decides as it did before."""
         folder = self.folder_of(result)
         async with self._room:
+            kept = await folder.io(folder.get, _RESULT)
             with suppress(ValidationError):
-                return Result.model_validate_json(await folder.io(folder.get, _RESULT) or b"")
+                return Result.model_validate_json(kept or b"")
             for _ in range(1 + self._plan.settings.explorer.retries):
                 try:
                     status = await self._play(settings, folder, harness)

@@ -56,7 +56,7 @@ class Router:
             "Route",
             __base__=Route,
             __doc__="Choose the harness for this task.",
-            node=(Literal[ids], ...),
+            node=(Literal[ids], ...),  # type: ignore[arg-type]
             rationale=(str, Field(pattern=r"\S", description="Why, in a sentence.")),
         )
         similar = [pair for pair in ranked if pair[0] >= self._settings.similarity][: self._settings.records]
