@@ -8,10 +8,14 @@ from hypothesis import settings
 from ch_ray import api
 from ch_ray.bench.server import ScriptedServer
 from ch_ray.cli.main import main
+from ch_ray.sandbox.sandbox import SANDBOXES
+from ch_ray.sandbox.settings import SandboxSettings
 from tests.playing import Run, served
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("quick")
+# Ray's actors give way to every other process, so the tests that run beside them would starve them.
+os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112 - Ray's own spelling
 
 
 @pytest.fixture(autouse=True)
@@ -30,8 +34,17 @@ def pytest_runtest_makereport():
     return report
 
 
+@pytest.fixture(scope="session")
+def warm_sandbox():
+    """To start one costs more than most runs do, so those with the default limits share this."""
+    SANDBOXES.enter(SandboxSettings())
+    yield
+    if last := SANDBOXES.leave(SandboxSettings()):
+        last.close()
+
+
 @pytest.fixture
-def play(tmp_path):
+def play(tmp_path, warm_sandbox):
     """Plays a script in this process, over real HTTP. Runs that are given the same `out` continue."""
     names = count()
 

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import httpx2
+import matplotlib
 import psutil
 
 from tests.processes import wait_for
@@ -24,15 +25,20 @@ class Node:
     """With a home, a working directory and a Ray folder of its own, as on another machine."""
 
     def __init__(self, arguments, variables):
+        self._arguments, self._variables = arguments, variables
+        self._start()
+
+    def _start(self):
         # Ray puts sockets here, and a socket's path must be short.
         self.home = Path(tempfile.mkdtemp(prefix="n", dir="/tmp"))
         (self.home / "ray_bootstrap_config.yaml").write_text("{}")
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(_NOT_INHERITED)}
+        own = dict.fromkeys(("HOME", "RAY_TMPDIR", _MARK), str(self.home))
         with (self.home / "log").open("wb") as log:
             self._process = subprocess.Popen(
-                [sys.executable, *arguments],
+                [sys.executable, *self._arguments],
                 cwd=self.home,
-                env=inherited | variables | dict.fromkeys(("HOME", "RAY_TMPDIR", _MARK), str(self.home)),
+                env=inherited | self._variables | own,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -40,8 +46,13 @@ class Node:
             )
 
     def ready(self):
-        log = (self.home / "log").read_text(errors="replace")
-        assert self._process.poll() is None, log
+        ended, log = self._process.poll() is not None, (self.home / "log").read_text(errors="replace")
+        # Ray gives a node 30 s, which a busy machine may not keep to.
+        if ended and "timed out during startup" in log:
+            self.kill()
+            self._start()
+            return False
+        assert not ended, log
         return "Ray runtime started" in log
 
     def processes(self):
@@ -103,6 +114,9 @@ class Cluster:
             "AUTOSCALER_METRIC_PORT": str(metrics[1]),
             # How long a worker node outlives its head. By default it is 60 s.
             "RAY_gcs_rpc_server_reconnect_timeout_s": "30",
+            "RAY_worker_niceness": "0",
+            # Or each new home would have its fonts listed anew.
+            "MPLCONFIGDIR": matplotlib.get_cachedir(),
             "PYTHONUNBUFFERED": "1",
             **(variables or {}),
         }
@@ -112,7 +126,7 @@ class Cluster:
     def __enter__(self):
         try:
             self.head = self._start(self._head)
-            wait_for(self.head.ready)
+            wait_for(self.head.ready, 300)
             self.workers = []
             self.fill()
         except BaseException:
@@ -130,7 +144,7 @@ class Cluster:
         while len(self.workers) < self._size:
             self.workers.append(self._start([_WORKER, f"127.0.0.1:{self._port}"]))
         for node in self.workers:
-            wait_for(node.ready)
+            wait_for(node.ready, 300)
 
     def get(self, path):
         headers = {"Authorization": f"Bearer {self.token}"}

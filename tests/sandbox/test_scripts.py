@@ -122,7 +122,7 @@ def test_what_cannot_become_json_is_named(sandbox, code, words):
 
 def test_the_deepest_value_that_a_script_may_send_is_accepted(sandbox):
     nested = "result = 0\nfor _ in range({}): result = [result]"
-    assert run(sandbox, nested.format(64)).model_dump_json().count("[") == 64
+    assert run(sandbox, nested.format(64)).model_dump_json(include={"result"}).count("[") == 64
     assert "nested more than 64 deep" in run(sandbox, nested.format(65)).error
 
 

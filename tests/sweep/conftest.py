@@ -18,7 +18,7 @@ class Swept:
 
 
 @pytest.fixture
-def sweep(tmp_path):
+def sweep(tmp_path, warm_sandbox):
     """Plays a sweep of a script in this process, over real HTTP. It continues the one before."""
 
     def sweep(script, *overrides, out="sweep", **options):
