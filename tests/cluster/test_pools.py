@@ -1,5 +1,6 @@
 """Sweeps on a Ray of their own."""
 
+import re
 import signal
 import threading
 from contextlib import suppress
@@ -80,4 +81,5 @@ def test_ctrl_c_stops_a_sweep_that_shares_a_harness_and_leaves_no_process(serve,
         wait_for(lambda: not process.family(), 30)
     assert process.returncode == 0, output
     assert "3 stopped (Ctrl-C was pressed)" in output
+    assert not re.search("Traceback|raylet", output)
     assert sorted(run.status.harness_version for run in runs(out).values())[-1] == 2

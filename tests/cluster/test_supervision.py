@@ -28,14 +28,19 @@ def is_loopback(address):
     return (getattr(parsed, "ipv4_mapped", None) or parsed).is_loopback
 
 
-@pytest.mark.parametrize("how", ["Ctrl-C", "SIGTERM", "SIGTERM to the group", "ch stop"])
-def test_a_stop_mid_skill_is_clean_and_leaves_no_process(serve, tmp_path, how):
+# Each way ends as the same file in the inbox. Ray meets the others in test_pools.py and test_hazards.py.
+@pytest.mark.parametrize(
+    ("how", "cluster"),
+    [("SIGTERM to the group", "local"), ("Ctrl-C", "inline"), ("SIGTERM", "inline"), ("ch stop", "inline")],
+)
+def test_a_stop_mid_skill_is_clean_and_leaves_no_process(serve, tmp_path, how, cluster):
     server = serve(scripted(press("LEFT"), skill("import time; time.sleep(100)")))
-    with launched("run", *served(server), f"out={tmp_path}") as process:
+    with launched("run", *served(server), f"cluster={cluster}", f"out={tmp_path}") as process:
         wait_for(lambda: len(server.requests) == 2)
-        assert all(process.actor(name) for name in ACTORS)
         sockets = [each for member in process.family() for each in member.net_connections("inet")]
-        assert any(each.status == psutil.CONN_LISTEN for each in sockets)
+        if cluster == "local":
+            assert all(process.actor(name) for name in ACTORS)
+            assert any(each.status == psutil.CONN_LISTEN for each in sockets)
         assert all(is_loopback(each.laddr.ip) for each in sockets)
         wait_for(past_step(tmp_path, 1))
         assert Run(tmp_path).status.state == "running"

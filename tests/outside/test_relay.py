@@ -75,7 +75,8 @@ def test_a_section_is_as_before_only_if_it_is_as_it_last_was(tmp_path):
 def test_an_outside_program_plays_every_role_and_is_shown_only_what_is_new(ch, tmp_path):
     hire = "process_subagent: {action: add, entries: {id: a, directive: Look., handler_type: one_step}}"
     send = "execute_custom_subagent: {subagent_id: a}"
-    with launched("run", "model=relay", "refiner.warmup=3", "limits.steps=3", f"out={tmp_path}") as process:
+    settings = ("model=relay", "refiner.warmup=3", "limits.steps=3", "cluster=inline")
+    with launched("run", *settings, f"out={tmp_path}") as process:
         first = ch("relay", tmp_path)[1]
         assert ch("relay", tmp_path)[1] == first
         assert ch("relay", tmp_path, "--answer", LEFT, "--id", "another")[0] == 2
