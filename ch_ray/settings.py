@@ -130,6 +130,7 @@ def _leaf(
         raise UsageError(f"{shorten(key, 60)} is not a setting of one run. Give it to `ch sweep`.")
     if key not in known:
         inside = [name for name in known if name.startswith(f"{key}.") or name.endswith(f".{key}")]
+        inside.sort(key=lambda name: name.count("."))
         hint = f" Did you mean {' or '.join(inside[:4])}?" if inside else nearest(key, [*known, *groups])
         raise UsageError(f"{shorten(key, 60)} is not a setting.{hint}")
     if value == "null":

@@ -1,3 +1,4 @@
+import gc
 import os
 from contextlib import ExitStack
 from itertools import count
@@ -23,6 +24,11 @@ def no_real_provider(monkeypatch):
     for name in list(os.environ):
         if name.startswith(("GOOGLE_", "GEMINI_", "OPENAI_", "ANTHROPIC_")) or name == "RAY_ADDRESS":
             monkeypatch.delenv(name)
+
+
+def pytest_collection_finish():
+    # Every library is imported by now, and each full collection would go through all their objects again.
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)

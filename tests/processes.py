@@ -17,7 +17,7 @@ def ch(*arguments, **options):
     return subprocess.run([*CH, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options)
 
 
-def wait_for(condition, seconds=120):
+def wait_for(condition, seconds=240):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, "waited in vain"

@@ -65,7 +65,7 @@ def test_harness_show_log_and_diff(ch, edited):
     ("arguments", "words"),
     [
         ("run limits.step=3", "limits.step is not a setting. Did you mean limits.steps?"),
-        ("run steps=3", "Did you mean limits.steps?"),
+        ("run steps=3", "Did you mean limits.steps or refiner.fit.steps"),
         ("run limits.steps=-1", "limits.steps is '-1': input should be greater than or equal to 0"),
         ("run limits.usd=nan", "limits.usd is 'nan'"),
         ("run refiner.every=0", "refiner.every"),
@@ -75,7 +75,7 @@ def test_harness_show_log_and_diff(ch, edited):
         ("run harness=", "Choose from:"),
         ("run model=gemini-flash", "GEMINI_API_KEY"),
         ("run game=lanturn", "Did you mean lantern?"),
-        ("run task=chess", "The tasks are:"),
+        ("run task=chess", "`ch trinity tasks` lists the tasks"),
         ("run goal=moon", "not a milestone"),
         ("run agent.tools=[fly]", "agent.tools"),
         ("run model=gemini-flash model.base_url=http://127.0.0.1:9 limits.usd=0", "allows no call"),

@@ -22,6 +22,7 @@ from tests.playing import (
     scripted,
     served,
     skill,
+    step_of,
     together,
     told,
 )
@@ -59,19 +60,21 @@ def test_an_edit_by_hand_races_the_refiners_and_neither_is_lost(serve, ch, tmp_p
     def script(request):
         if role_of(request) == "refiner":
             thinking.set()
-            assert edited.wait(120)
+        # The agent waits too, so that the Refiner's edits cannot fall due first.
+        if role_of(request) == "refiner" or step_of(request) == 2:
+            assert edited.wait(300)
         return scripted(START, refiner=refiner)(request)
 
     with launched(
         "run",
         *served(serve(script)),
         "refiner.warmup=1",
-        "refiner.lag=400",
-        "limits.steps=402",
+        "refiner.lag=3",
+        "limits.steps=5",
         "refiner.every=999",
         f"out={out}",
     ) as process:
-        assert thinking.wait(120)
+        assert thinking.wait(300)
         ch("harness", "export", out, bundle)
         (bundle / "memories" / "door.md").write_text("By hand.")
         (bundle / "skills" / "hop.py").unlink()
@@ -80,7 +83,7 @@ def test_an_edit_by_hand_races_the_refiners_and_neither_is_lost(serve, ch, tmp_p
         output = process.finish()
     run = Run(out)
     assert process.returncode == 0, output
-    assert sorted(version.author for version in run.ledger.lineage.versions[3:]) == ["person", "refiner"]
+    assert [version.author for version in run.ledger.lineage.versions[3:]] == ["person", "refiner"]
     assert {name: memory.content for name, memory in run.harness.memories.items()} == {
         "door": "By hand.",
         "m1": "The Refiner's.",

@@ -126,7 +126,7 @@ class Cluster:
     def __enter__(self):
         try:
             self.head = self._start(self._head)
-            wait_for(self.head.ready, 300)
+            wait_for(self.head.ready)
             self.workers = []
             self.fill()
         except BaseException:
@@ -144,7 +144,7 @@ class Cluster:
         while len(self.workers) < self._size:
             self.workers.append(self._start([_WORKER, f"127.0.0.1:{self._port}"]))
         for node in self.workers:
-            wait_for(node.ready, 300)
+            wait_for(node.ready)
 
     def get(self, path):
         headers = {"Authorization": f"Bearer {self.token}"}
