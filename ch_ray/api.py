@@ -18,10 +18,10 @@ from ch_ray.report.page import write_report
 from ch_ray.runner.settings import RunSettings
 from ch_ray.settings import read_settings, split
 from ch_ray.sweep.conductor import SweepWatcher
+from ch_ray.sweep.evaluation import evaluation_words
 from ch_ray.sweep.launch import play_sweep
 from ch_ray.training.launch import play_training
 from ch_ray.trinity.scores import Evaluation, scores_of
-from ch_ray.trinity.splits import sweep_words
 
 
 def run(*overrides: Overrides, watch: Watcher = lambda _: None, **keywords: Setting) -> Status:
@@ -73,7 +73,7 @@ def trinity(*overrides: Overrides, watch: TreeWatcher = lambda _: None, **keywor
 
 def evaluate(*overrides: Overrides, watch: SweepWatcher = lambda _: None, **keywords: Setting) -> Evaluation:
     """Score a harness on tasks, as `ch trinity eval` does: `evaluate(split="unseen", bootstrap="mine")`."""
-    words = sweep_words(dict(map(split, as_overrides(*overrides, keywords))))
+    words = evaluation_words(dict(map(split, as_overrides(*overrides, keywords))))
     return scores_of(play_sweep(words, watch, "eval"))
 
 

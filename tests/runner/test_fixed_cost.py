@@ -9,8 +9,8 @@ from ch_ray.agent.modules.workshop import ModuleError, Workshop
 from ch_ray.agent.settings import AgentSettings
 from ch_ray.sandbox.sandbox import Sandbox
 from ch_ray.sandbox.settings import SandboxSettings
+from ch_ray.sweep.evaluation import evaluation_words
 from ch_ray.tenancy import Tenancy
-from ch_ray.trinity.splits import sweep_words
 from tests.agent.modules.making import module
 
 
@@ -64,4 +64,4 @@ def test_a_module_runs_once_on_equal_args_unless_it_failed(monkeypatch):
     ],
 )
 def test_an_evaluation_gives_local_weights_no_more_runs_than_they_keep_prefixes_of(given, at_once):
-    assert [word for word in sweep_words({"task": "nim", **given}) if "at_once" in word] == at_once
+    assert [word for word in evaluation_words({"task": "nim", **given}) if "at_once" in word] == at_once

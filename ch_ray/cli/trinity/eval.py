@@ -35,13 +35,13 @@ def execute(arguments: Namespace) -> int:
     from ch_ray.cli.attend import point_on, shown
     from ch_ray.cli.table import display_sweep
     from ch_ray.settings import split
+    from ch_ray.sweep.evaluation import evaluation_words
     from ch_ray.sweep.launch import play_sweep
     from ch_ray.sweep.preview import preview_sweep
     from ch_ray.trinity.scores import scores_of
-    from ch_ray.trinity.splits import sweep_words
 
     words = given_settings(arguments)
-    grid = sweep_words(dict(map(split, words)))
+    grid = evaluation_words(dict(map(split, words)))
     if arguments.dry_run:
         say(preview_sweep(grid))
         return 0
