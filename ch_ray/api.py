@@ -66,9 +66,15 @@ def _reported(status: SweepStatus) -> SweepStatus:
 def trinity(*overrides: Overrides, watch: TreeWatcher = lambda _: None, **keywords: Setting) -> TreeStatus:
     """Grow a tree of harnesses, or continue one, as `ch trinity run` does: `trinity("trinity.tree=suite")`.
 
-    Raises `UsageError` for a mistake in the settings, and `RunError` if it fails.
+    One that finishes gets its report. Raises `UsageError` for a mistake, and `RunError` if it fails.
     """
-    return grow_tree(as_overrides(*overrides, keywords), watch)
+    status = grow_tree(as_overrides(*overrides, keywords), watch)
+    try:
+        if status.state == "finished":
+            write_report(open_folder(status.dir))
+    except RunError as error:
+        return status.model_copy(update={"reason": f"{status.reason}; it has no report: {error}"})
+    return status
 
 
 def evaluate(*overrides: Overrides, watch: SweepWatcher = lambda _: None, **keywords: Setting) -> Evaluation:

@@ -1,4 +1,4 @@
-"""Write the report of a run or a sweep, live or finished, or compare several.
+"""Write the report of a run, a sweep or a tree, live or finished, or compare several.
 
 DIR/report.html needs nothing else. Each figure is also in DIR/figures as SVG and PDF, and each table in
 DIR/tables as LaTeX and CSV. docs/reports.md gives the method.
@@ -10,6 +10,7 @@ example:
   ch report runs/a
   ch report example example-minimal --to comparison
   ch report runs/sweep --baseline expert --label model=gemini-flash
+  ch report runs/tree runs/flat runs/global
 """
 
 import sys
@@ -18,7 +19,8 @@ from typing import TYPE_CHECKING
 
 from ch_ray.cli.arguments import add_folder, user_text
 from ch_ray.errors import RunError, UsageError
-from ch_ray.journal.folder import open_folder
+from ch_ray.journal.folder import Folder, open_folder
+from ch_ray.journal.tree import is_tree
 
 if TYPE_CHECKING:
     from ch_ray.report.graphs.labelling import Labeller
@@ -27,7 +29,7 @@ if TYPE_CHECKING:
 
 def declare(parser: ArgumentParser) -> None:
     add_folder(parser)
-    parser.add_argument("others", nargs="*", metavar="DIR", help="more runs or sweeps, to compare with it")
+    parser.add_argument("others", nargs="*", metavar="DIR", help="more of its kind, to compare with it")
     parser.add_argument("--to", metavar="FOLDER", help="where to write; by default DIR, or comparison/")
     parser.add_argument("--quick", action="store_true", help="work out no new scores")
     parser.add_argument("--baseline", metavar="CONDITION", help="to pair the others with; by default minimal")
@@ -49,9 +51,12 @@ def execute(arguments: Namespace) -> int:
     from ch_ray.report.paper import require_writable
     from ch_ray.report.reporting import Reporter
 
-    labeller = None if arguments.label is None else _labeller(arguments.label, arguments.label_usd)
     folders = [arguments.dir, *map(find_folder, arguments.others)]
     to = open_folder(arguments.to or "comparison") if arguments.to or folders[1:] else folders[0]
+    if any(map(is_tree, folders)):
+        print(_report_trees(arguments, folders, to))
+        return 0
+    labeller = None if arguments.label is None else _labeller(arguments.label, arguments.label_usd)
     choices = Choices(arguments.with_edited, arguments.with_forks, arguments.baseline, arguments.count_from)
     reporter, status = Reporter(folders, choices, arguments.subagent), 0
     require_writable(to)
@@ -72,6 +77,19 @@ def execute(arguments: Namespace) -> int:
     for note in reporter.notes:
         print(f"ch: {note}", file=sys.stderr)
     return status
+
+
+def _report_trees(arguments: Namespace, folders: list[Folder], to: Folder) -> str:
+    from ch_ray.report.paper import require_writable
+    from ch_ray.report.trinity.page import write_tree_report
+
+    for flag in ("baseline", "count_from", "with_edited", "with_forks", "label", "subagent"):
+        if getattr(arguments, flag) not in (None, False):
+            raise UsageError(f"--{flag.replace('_', '-')} is for runs and sweeps. A tree takes only --to.")
+    if other := next((each for each in folders if not is_tree(each)), None):
+        raise UsageError(f"{other} is not a tree, and a tree is compared only with other trees.")
+    require_writable(to)
+    return write_tree_report(folders, to)
 
 
 def _labeller(settings: list[str], budget: float) -> "Labeller":

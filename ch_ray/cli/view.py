@@ -1,6 +1,6 @@
-"""Serve a page on which to watch or go through a run or a sweep, and to edit its harness. Ctrl-C ends it.
+"""Serve a page on which to watch or go through a run, a sweep or a tree, and to edit a harness.
 
-It listens on loopback. Any other --host needs a token, which is made and printed in the link
+Ctrl-C ends it. It listens on loopback. Any other --host needs a token, which is made and printed in the link
 unless CH_RAY_VIEW_TOKEN gives one.
 
 examples:

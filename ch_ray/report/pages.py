@@ -100,7 +100,7 @@ def write_run_page(
     edits = [(at - trial.uncounted, label) for at, label in ticks if at >= trial.uncounted]
     both = with_trial_presses(trial)
     with_trials = [*(each.presses for each in both.arrivals), both.presses] if status.trial_presses else []
-    return _write(
+    return write_page(
         to,
         "run.html",
         name=folder.name,
@@ -127,7 +127,7 @@ def write_run_page(
 def write_study_page(
     study: Study, to: Folder, name: str, sections: Sequence[Section], notes: Sequence[str]
 ) -> str:
-    return _write(
+    return write_page(
         to,
         "study.html",
         name=name,
@@ -160,7 +160,7 @@ def _changes(ledger: Ledger) -> list[Change]:
     ]
 
 
-def _write(to: Folder, template: str, /, **values: object) -> str:
+def write_page(to: Folder, template: str, /, **values: object) -> str:
     to.put(FILE, _templates().get_template(template).render(values).encode(errors="replace"))
     return f"{to}/{FILE}"
 

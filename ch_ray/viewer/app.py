@@ -1,7 +1,7 @@
-"""The server's routes. `run` names a member of a sweep, and is empty for a lone run."""
+"""The server's routes. `run` names a member of a sweep or a tree's episode, and is empty for a lone run."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body, Depends, FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -60,7 +60,15 @@ Number = Annotated[int, Query(ge=0)]
 
 @api.get("/site")
 def get_site(site: TheSite) -> Response:
-    return _json({"name": site.folder.name, "dir": str(site.folder), "sweep": site.roster is not None})
+    kinds = {"sweep": site.roster is not None, "tree": site.tree is not None}
+    return _json({"name": site.folder.name, "dir": str(site.folder), **kinds})
+
+
+@api.get("/tree/{part}")
+def get_tree(site: TheSite, part: Literal["heading", "parts", "episodes"]) -> Response:
+    if not (tree := site.tree):
+        raise UsageError(f"{site.folder} is not a tree.")
+    return _json({"heading": tree.heading, "parts": tree.recorded, "episodes": tree.episodes}[part]())
 
 
 @api.get("/wall")
@@ -143,7 +151,9 @@ def get_entry(run: Run, kind: Kind, id: str, version: int) -> Response:
 
 
 @api.post("/wish")
-def post_wish(run: Run, wish: Annotated[Wish, Body()]) -> Response:
+def post_wish(site: TheSite, run: Run, wish: Annotated[Wish, Body()]) -> Response:
+    if site.tree:
+        raise UsageError("A tree's episodes are its evidence, and cannot be edited.")
     run.reading.refresh(_PATIENCE, now=True)
     with run.chronicle() as chronicle:
         commit = as_commit(wish, chronicle)

@@ -1,10 +1,11 @@
-"""What is being served: one run, or the runs of a sweep."""
+"""What is being served: one run, the runs of a sweep, or a tree and its episodes."""
 
 import threading
 import time
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from ch_ray.errors import UsageError
 from ch_ray.journal.events import Observed
@@ -12,11 +13,15 @@ from ch_ray.journal.folder import Folder
 from ch_ray.journal.roster import member_folder, read_roster
 from ch_ray.journal.seeking import Seeker
 from ch_ray.journal.status import Status, is_running, no_run
+from ch_ray.journal.tree import is_tree
 from ch_ray.values import Value
 from ch_ray.viewer.chronicle import Chronicle
 from ch_ray.viewer.handwork import Courier
 from ch_ray.viewer.reading import Reading
 from ch_ray.viewer.wall import Wall, read_wall
+
+if TYPE_CHECKING:
+    from ch_ray.viewer.tree import OpenTree
 
 _OPEN_RUNS = 6
 _RESTING_SECONDS = 60
@@ -43,16 +48,18 @@ class OpenRun:
 
 class Site:
     def __init__(self, folder: Folder) -> None:
-        """Raises `UsageError` for a folder that is neither a run nor a sweep."""
+        """Raises `UsageError` for a folder that is no run, sweep or tree."""
         self.folder = folder
         self.roster = read_roster(folder)
-        if not (self.roster or folder.get("status.json") or is_running(folder) or folder.list("journal")):
+        self.tree = _open_tree(folder) if is_tree(folder) else None
+        alone = not (self.roster or self.tree)
+        if alone and not (folder.get("status.json") or is_running(folder) or folder.list("journal")):
             raise no_run(folder)
         self._open: OrderedDict[str, OpenRun] = OrderedDict()
         self._opening, self._surveying = threading.Lock(), threading.Lock()
         self._wall: Wall | None = None
         self._wall_due = 0.0
-        if not self.roster:
+        if alone:
             # The reading begins while the browser starts.
             self.run("")
 
@@ -106,7 +113,9 @@ class Site:
             run.reading.close()
 
     def _folder_of(self, name: str) -> Folder:
-        if not self.roster and not name:
+        if self.tree and name in self.tree.episodes():
+            return member_folder(self.folder, name)
+        if not (self.roster or self.tree or name):
             return self.folder
         # A roster may have come from anyone, and must not lead out of its folder.
         if (
@@ -116,3 +125,10 @@ class Site:
         ):
             raise UsageError(f"{self.folder} has no run named {name!r}.")
         return member_folder(self.folder, name)
+
+
+def _open_tree(folder: Folder) -> "OpenTree":
+    # The Trinity takes a second to import, which looking at a run should not wait for.
+    from ch_ray.viewer.tree import OpenTree
+
+    return OpenTree(folder)

@@ -61,7 +61,7 @@ function trouble(state, { status, last_step: begun }) {
 }
 
 export function runHeader(site, live) {
-  const names = { sweep: site.sweep && site.name, name: live.run || site.name };
+  const names = { sweep: (site.sweep || site.tree) && site.name, name: live.run || site.name };
   if (!live.now) {
     header(names);
     return notices([live.fault].filter(Boolean));

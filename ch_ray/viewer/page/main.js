@@ -7,6 +7,7 @@ import { notices, runHeader } from "./header.js";
 import { Live } from "./live.js";
 import { here } from "./route.js";
 import { runPage } from "./run/page.js";
+import { treePage } from "./tree.js";
 import { wallPage } from "./wall.js";
 
 const site = await openSite().catch((error) => {
@@ -18,7 +19,7 @@ let page = null;
 
 function show() {
   const route = here();
-  const name = site.sweep ? route.run : "";
+  const name = site.sweep || site.tree ? route.run : "";
   if (run?.name !== name) {
     run?.life.abort();
     page?.life.abort();
@@ -30,7 +31,7 @@ function show() {
       run.live.addEventListener("change", () => runHeader(site, run.live));
     }
   }
-  const make = !run ? wallPage : route.page === "harness" ? harnessPage : runPage;
+  const make = !run ? (site.tree ? treePage : wallPage) : route.page === "harness" ? harnessPage : runPage;
   if (page?.make !== make) {
     page?.life.abort();
     const life = new AbortController();

@@ -34,7 +34,7 @@ export function diffs(all, version) {
   });
 }
 
-function lines(all) {
+export function lines(all) {
   const partners = pairs(all);
   return all.map((line, index) => {
     if (line.startsWith("@@")) return index > 0 && h(".gap", "⋯");
