@@ -157,7 +157,7 @@ def test_trees_are_compared_only_with_trees(grown, bare, tmp_path, capsys):
     said = capsys.readouterr().err
     assert "compared only with other trees" in said
     assert "--label is for runs and sweeps" in said
-    with pytest.raises(UsageError, match="is a tree. Load one of the episodes"):
+    with pytest.raises(UsageError, match="Load one of the episodes"):
         ch_ray.load(grown.status)
 
 

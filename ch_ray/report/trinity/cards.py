@@ -97,7 +97,8 @@ def _outcome(turn: Turn) -> str:
 
 
 def _diagnosis(turn: Turn) -> Card:
-    practice, facts = turn.practice, {}
+    practice = turn.practice
+    facts: dict[str, str] = {}
     if practice:
         facts["Missing"] = practice.missing
     if practice and (design := practice.design):

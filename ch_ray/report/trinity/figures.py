@@ -24,6 +24,8 @@ _VERDICTS = {
     "undecided": ("undecided", ORANGE, "s"),
 }
 _SCORE = (-4, 104)
+_APART = 0.04
+"""Of a round, so that one interval does not hide another."""
 
 
 def _mark(axes: Axes, x: float, y: float, verdict: str) -> Line2D:
@@ -60,11 +62,12 @@ def tree(archive: Archive) -> Plate | None:
         step = min(0.05 * last, 0.8 / len(own))
         for place, each in enumerate(own):
             _mark(events, at + step * (place - (len(own) - 1) / 2), places[name][1], each.verdict)
-    first = min((each.after for each in archive.offers), default=1) and 1
+    first = min([1, *(each.after for each in archive.offers)])
     events.set(xlim=(first - 0.5, last + 0.5), xlabel="round", yticks=range(len(nodes)))
     events.tick_params(left=False)
     events.grid(axis="x", visible=False)
     events.spines.left.set_visible(False)
+    events.set_visible(bool(events.get_lines()))
     style.count_axis(events.xaxis)
     caption = "Each node with its training tasks, and what it was offered and decided in each round."
     return _finish(figure, "tree", caption)
@@ -75,7 +78,7 @@ def scores(archive: Archive) -> Plate | None:
         ("cold", "cold", "router", Look(BLUE, "o", "-")),
         ("after preparation", "prepared", "router", Look(ORANGE, "s", "--")),
     ]
-    return _curves(archive, lines, "scores", "With the router's own choices. Bands are 95% intervals.")
+    return _curves(archive, lines, "scores", "With the router's own choices. Bars are 95% intervals.")
 
 
 def routing(archive: Archive) -> Plate | None:
@@ -83,7 +86,7 @@ def routing(archive: Archive) -> Plate | None:
     lines: list[tuple[str, Scoring, Routing, Look]] = [
         (label, "cold", way, look) for (way, label), look in zip(ROUTINGS.items(), looks, strict=True)
     ]
-    caption = "Cold. Only the router's line is a result. The band is its 95% interval."
+    caption = "Cold. Only the router's line is a result. Its bars are 95% intervals."
     return _curves(archive, lines, "routing", caption) if measures.has_rivals(archive) else None
 
 
@@ -99,12 +102,13 @@ def _curves(
             if not any(found := [measures.score(each, split, scoring, way) for each in archive.rounds]):
                 continue
             means = [each.median.low if each else nan for each in found]
-            axes.plot(means, color=look.colour, marker=look.marker, linestyle=look.dashes, label=label)
+            places = [at + _APART * (scoring == "prepared") for at in rounds]
+            axes.plot(places, means, color=look.colour, marker=look.marker, ls=look.dashes, label=label)
             if way == "router":
                 bounds = [each.interval if each and each.interval else (nan, nan) for each in found]
                 lows, highs = zip(*bounds, strict=True)
-                axes.fill_between(rounds, lows, highs, color=look.colour, alpha=0.12, linewidth=0)
-        axes.set(title=f"{split.capitalize()} tasks".replace("Train", "Training"), xlabel="round")
+                axes.vlines(places, lows, highs, color=look.colour, alpha=style.FAINT)
+        axes.set(title="Training tasks" if split == "train" else "Unseen tasks", xlabel="round")
         axes.set(xlim=(-0.2, max(rounds[-1], 1) + 0.2), ylim=_SCORE)
         style.count_axis(axes.xaxis)
     figure.axes[0].set_ylabel("score")

@@ -105,8 +105,10 @@ def rise(before: float | None, after: float | None) -> float | None:
 
 def split_gain(archive: Archive, split: str) -> float | None:
     """Cold, from the base harness to the last round."""
-    ends = [standing(archive.rounds[at].cold, split) for at in (0, -1) if archive.rounds[1:]]
-    return rise(*(each.score if each else None for each in ends)) if ends else None
+    if not archive.rounds[1:]:
+        return None
+    first, last = (standing(archive.rounds[at].cold, split) for at in (0, -1))
+    return rise(first.score, last.score) if first and last else None
 
 
 def mean_of(tally: Tally) -> float | None:

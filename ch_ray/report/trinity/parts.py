@@ -9,6 +9,7 @@ from ch_ray.report.tables.table import Table, number
 from ch_ray.report.trinity import cards, growth, scores
 from ch_ray.report.trinity.measures import SPLITS, has_rivals, split_gain
 from ch_ray.trinity.archive import Archive, Plan
+from ch_ray.trinity.settings import LoopSettings
 from ch_ray.trinity.standings import standing
 
 if TYPE_CHECKING:
@@ -18,6 +19,10 @@ if TYPE_CHECKING:
 class Part(NamedTuple):
     section: Section
     stories: Sequence[cards.Story] = ()
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.section.plates or self.section.tables or self.section.details or self.stories)
 
 
 def part(
@@ -33,8 +38,8 @@ def part(
 ) -> Part:
     """`why` stands in for the note if the part is empty."""
     shown, folded = ([table for table in each if table.rows] for each in (tables, details))
-    said = note if plate or shown or folded or stories else why
-    return Part(Section(name, title, [plate] if plate else [], shown, folded, said), stories)
+    found = Part(Section(name, title, [plate] if plate else [], shown, folded, note), stories)
+    return Part(found.section._replace(note=why)) if found.is_empty else found
 
 
 def recorded_parts(archive: Archive) -> list[Part]:
@@ -84,7 +89,7 @@ def recorded_parts(archive: Archive) -> list[Part]:
                 why="None is on record." if archive.rounds else "",
             ),
         ]
-    return [each for each in found if each.stories or each.section != part(*each.section[:2]).section]
+    return [each for each in found if each.section.note or not each.is_empty]
 
 
 def cost_part(plan: Plan, status: TreeStatus) -> Part:
@@ -99,7 +104,7 @@ def abouts(plan: Plan, status: TreeStatus) -> list[str]:
 def subtitle(plan: Plan) -> str:
     """Its models, and the ablation that it is."""
     ablated = plan.settings.trinity.model_dump(include={"shape", "practice", "modules", "skills"})
-    usual = type(plan.settings.trinity)()
+    usual = LoopSettings()
     return " · ".join(
         [
             *["Explorer plays at random"] * ("explorer" not in plan.cast),
