@@ -29,6 +29,7 @@ _NOT_HERE = {
     "episodes": "each episode is a run, and explorer.training and its like count them",
     "model.adapter": "the Explorer is a base model; merge the adapter into it",
     "harness.share": "each node has its own harness",
+    "wandb.mode": "its episodes are not mirrored",
 }
 
 

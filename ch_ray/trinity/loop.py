@@ -40,7 +40,8 @@ class Trinity:
         for number in range(len(archive.rounds), settings.rounds + 1):
             holdings, rules = archive.holdings, archive.rounds[-1].rules if number else ()
             # An offer may change what a round starts from, and that round must not get the old one's replies.
-            at = f"round/{number}/{sha256(repr(holdings).encode()).hexdigest()[:8]}"
+            hashes = " ".join(each.on(archive.plan.harness).hash for each in holdings.values())
+            at = f"round/{number}/{sha256(hashes.encode()).hexdigest()[:8]}"
             grown: list[tuple[Turn, list[Rule]]] = []
             if number and settings.modules:
                 self.say(None, f"round {number} of {settings.rounds}: growing")

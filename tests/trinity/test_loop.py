@@ -1,5 +1,7 @@
 import json
+import re
 import signal
+from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
 import pytest
@@ -217,6 +219,31 @@ def test_the_budget_stops_every_role_and_a_higher_one_goes_on(grow):
     assert rest.status.state == "finished"
     assert sum(cost.calls for cost in rest.status.roles.values()) == 1 + len(rest.requests)
     assert rest.status.usd > first.status.usd > 0
+
+
+def test_a_relayed_role_is_answered_from_outside_and_a_stop_keeps_its_answer(serve, tmp_path, ch):
+    given, tree = words(serve(cast()), tmp_path, *ON_TASKS, "evolver.model=relay"), tmp_path / "tree"
+    asked = []
+    for answers in (True, False):
+        with ThreadPoolExecutor(1) as thread:
+            growing = thread.submit(grow_tree, given, lambda _: None)
+            wait_for(lambda growing=growing: growing.done() or list(tree.glob("relay/*.json")))
+            try:
+                request = json.loads(ch("relay", tree, "--json", "--full")[1])
+                asked.append((request["role"], request["tools"][0]["name"]))
+                if answers:
+                    episode = re.search(r"## (\S+): ", request["messages"][0]["text"])[1]
+                    cited = [{"episode": episode, "step": 1, "quote": "The number is"}]
+                    ch(
+                        "relay",
+                        tree,
+                        "--answer",
+                        json.dumps({"diagnosis": {"missing": "Sums.", "evidence": cited}}),
+                    )
+            finally:
+                ch("stop", tree)
+        assert (growing.result().state, growing.result().reason) == ("stopped", "ch stop asked it to")
+    assert asked == [("evolver", "diagnosis"), ("evolver", "module_change")]
 
 
 def test_another_experiment_is_refused(copied, grow):
