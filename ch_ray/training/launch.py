@@ -1,7 +1,6 @@
 """Takes a student's training from its settings to its end: the folder, the cluster, and the signals."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 
 from ch_ray.cluster.protocol import Cluster
@@ -11,10 +10,10 @@ from ch_ray.colearn.records import read_iterations
 from ch_ray.errors import RunError
 from ch_ray.journal.events import State
 from ch_ray.journal.folder import Folder
-from ch_ray.journal.inbox import ask_to_stop, clear_stop, stop_reason
+from ch_ray.journal.inbox import clear_stop, stop_reason
 from ch_ray.journal.roster import Roster, SweepStatus, read_sweep_status
 from ch_ray.journal.training import TrainingStatus, read_training_status
-from ch_ray.launch import ImpatienceError, open_cluster, ready, stop_on_signals
+from ch_ray.launch import open_cluster, ready, see_through, stop_on_signals
 from ch_ray.mirror import mirroring
 from ch_ray.models.catalog import fetch_model
 from ch_ray.runner.crew import Charter
@@ -81,26 +80,24 @@ def _fetch_models(training: Training, folder: Folder) -> None:
 
 
 def _see_through(cluster: Cluster, job: Colearning, roster: Roster, watch: SweepWatcher) -> None:
-    folder, thread = job.folder, ThreadPoolExecutor(1, thread_name_prefix="colearn")
-    working = thread.submit(lambda: None if stop_reason(folder) else cluster.work(job))
-    thread.shutdown(wait=False)
-    try:
-        while wait([working], timeout=max(0.5, len(roster.members) / 50, 2 * folder.pace)).not_done:
-            folder.confirm_locks()
-            # Storage that is out for a while is for the runs to wait out.
+    folder = job.folder
+
+    def work() -> TrainingStatus | None:
+        try:
+            return None if stop_reason(folder) else cluster.work(job)
+        except RunError as error:
             with suppress(RunError):
-                status, delay = read_sweep_status(folder, roster), cluster.waiting(folder)
-                watch(status.model_copy(update={"reason": delay}) if delay else status)
-    except ImpatienceError:
-        raise
-    except BaseException:
-        ask_to_stop(folder, "its caller failed")
-        wait([working])
-        raise
-    if isinstance(error := working.exception(), RunError):
+                _end(folder, "failed", str(error))
+            raise
+
+    def show() -> None:
+        folder.confirm_locks()
+        # Storage that is out for a while is for the runs to wait out.
         with suppress(RunError):
-            _end(folder, "failed", str(error))
-    if working.result() is None:
+            status, delay = read_sweep_status(folder, roster), cluster.waiting(folder)
+            watch(status.model_copy(update={"reason": delay}) if delay else status)
+
+    if see_through(work, folder, show, max(0.5, len(roster.members) / 50, 2 * folder.pace)) is None:
         _end(folder, "stopped", stop_reason(folder) or "its caller ended")
 
 
