@@ -114,6 +114,9 @@ class Cluster:
             "AUTOSCALER_METRIC_PORT": str(metrics[1]),
             # How long a worker node outlives its head. By default it is 60 s.
             "RAY_gcs_rpc_server_reconnect_timeout_s": "30",
+            # A head that gave up waiting for its dashboard would have no Jobs API.
+            "RAY_DASHBOARD_STARTUP_TIMEOUT_S": "200",
+            "RAY_DASHBOARD_SUBPROCESS_MODULE_WAIT_READY_TIMEOUT": "200",
             "RAY_worker_niceness": "0",
             # Or each new home would have its fonts listed anew.
             "MPLCONFIGDIR": matplotlib.get_cachedir(),

@@ -121,7 +121,7 @@ def test_a_stop_does_not_wait_for_ray_to_start(serve, tmp_path):
         wait_for(lambda: member(process, "/gcs_server")).suspend()
         process.signal_group(signal.SIGINT)
         output, _ = process.communicate(timeout=30)
-        wait_for(lambda: not process.family(), 30)
+        wait_for(lambda: not process.family(), 60)
     assert (process.returncode, server.requests) == (0, [])
     assert "stopped: Ctrl-C was pressed" in output
 

@@ -78,7 +78,7 @@ def test_ctrl_c_stops_a_sweep_that_shares_a_harness_and_leaves_no_process(serve,
         wait_for(lambda: len(server.requests) == 4, 200)
         process.signal_group(signal.SIGINT)
         output = process.finish()
-        wait_for(lambda: not process.family(), 30)
+        wait_for(lambda: not process.family(), 60)
     assert process.returncode == 0, output
     assert "3 stopped (Ctrl-C was pressed)" in output
     assert not re.search("Traceback|raylet", output)

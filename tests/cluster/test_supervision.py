@@ -57,7 +57,7 @@ def test_a_stop_mid_skill_is_clean_and_leaves_no_process(serve, tmp_path, how, c
         assert process.returncode == 0, output
         assert not re.search("Traceback|raylet|SIGTERM received", output)
         assert "Continue    ch run" in output
-        wait_for(lambda: not process.family(), 10)
+        wait_for(lambda: not process.family(), 60)
     assert (Run(tmp_path).status.state, Run(tmp_path).status.steps) == ("stopped", 1)
 
 

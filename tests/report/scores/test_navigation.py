@@ -53,11 +53,13 @@ def game():
 
 @pytest.fixture(scope="module")
 def score(game):
-    with closing(Sandbox(LIMITS)) as sandbox:
+    # No skill here sleeps, and a busy machine must not pass for one that does.
+    limits = LIMITS.model_copy(update={"seconds": 120})
+    with closing(Sandbox(limits)) as sandbox:
 
         def score(code, *memories, cases=(DOWN, UP), view="full"):
             (candidate,) = candidates(lineage_of([Skill(id="walk", code=code), *memories]))
-            return Examiner(sandbox, Rules(game.spec, AgentSettings(), LIMITS), view, cases).score(candidate)
+            return Examiner(sandbox, Rules(game.spec, AgentSettings(), limits), view, cases).score(candidate)
 
         yield score
 
