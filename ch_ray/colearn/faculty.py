@@ -46,7 +46,7 @@ class Faculty:
                 crew.place("Teacher", ModelTeacher, settings, till, samples)
             )
             if till
-            else await self._stack.enter_async_context(crew.place("Teacher", OracleTeacher))
+            else await self._stack.enter_async_context(crew.place("Teacher", OracleTeacher, settings))
             for _ in range(count)
         ]
 

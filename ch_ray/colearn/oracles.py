@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import TypeVar
 
 from ch_ray.colearn.lessons import Alternative
-from ch_ray.colearn.settings import JudgeSettings
+from ch_ray.colearn.settings import JudgeSettings, TeacherSettings
 from ch_ray.colearn.shadow import Shadow, pressing
 from ch_ray.colearn.windows import Judgement, Label, Source, Window
 from ch_ray.envs.games.lantern.oracles.guide import Advice
@@ -84,12 +84,18 @@ def _later_is_better(before: Advice, after: Advice, agreed: float) -> float:
 
 
 class OracleTeacher(_Oracle):
+    def __init__(self, settings: TeacherSettings) -> None:
+        super().__init__()
+        self._settings = settings
+
     async def relabel(self, window: Window, steps: list[int]) -> list[Label | None]:
         return await self._do(lambda: [self._label(window, step) for step in steps])
 
     def _label(self, window: Window, step: int) -> Label | None:
         shadow, sight = self._shadow(window.source), window.moment(step).before
         shadow.seek(window.inputs, sight.presses, sight.state_hash)
+        if self._settings.within_sight and shadow.goal_is_unseen():
+            return None
         if not (buttons := shadow.buttons(window.source.settings.oracle_buttons)):
             return None
         best = shadow.advise().buttons if len(buttons) == 1 else ()

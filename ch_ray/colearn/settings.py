@@ -74,6 +74,8 @@ class JudgeSettings(StaffSettings):
 class TeacherSettings(StaffSettings):
     student: bool = False
     """A control: the student, with its live adapter, is its own teacher. `teacher.model=student` sets it."""
+    within_sight: bool = False
+    """The oracle labels a walk only once the student has seen its goal. Until then it could only guess."""
     alternatives: int = Field(8, ge=2, le=128)
     """With `train.loss=distill`, the samples from which a vLLM teacher's probabilities are taken."""
 

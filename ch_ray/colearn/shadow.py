@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from ch_ray.envs.games.game import Game
 from ch_ray.envs.games.lantern.oracles.guide import Advice, Guide
 from ch_ray.envs.games.lantern.reader import LanternReader
+from ch_ray.envs.games.views import RADIUS
+from ch_ray.envs.protocol import Place
 from ch_ray.errors import RunError
 from ch_ray.models.protocol import Assistant, Call
 from ch_ray.runner.kept import Opening
@@ -21,6 +23,11 @@ def pressing(buttons: Sequence[str]) -> Assistant:
     return Assistant(calls=(Call(id="call_0", name="press_buttons", arguments=arguments),))
 
 
+def _in_view(thing: Place, player: Place) -> bool:
+    apart = (abs((a or 0) - (b or 0)) for a, b in zip(thing[1:], player[1:], strict=True))
+    return thing.location == player.location and max(apart) <= RADIUS
+
+
 class Shadow:
     """For one thread at a time."""
 
@@ -29,6 +36,8 @@ class Shadow:
         assert isinstance(game, Game) and isinstance(game.reader, LanternReader), "only Lantern has oracles"  # noqa: PT018
         self._game, self._guide = game, Guide(game.reader)
         self._presses = 0
+        self._trodden = {game.place(): 0}
+        """The presses after which the player first stood in each place."""
         self._advice: dict[int, Advice] = {}
         self._snapshots = {0: game.snapshot()}
         """Windows overlap, and may come a little out of order."""
@@ -55,6 +64,7 @@ class Shadow:
         while self._presses < presses:
             self._game.act(inputs[self._presses])
             self._presses += 1
+            self._trodden.setdefault(self._game.place(), self._presses)
             if not self._presses % _PRESSES_APART:
                 self._snapshots[self._presses] = self._game.snapshot()
                 for old in sorted(self._snapshots)[1:-_SNAPSHOTS]:
@@ -64,6 +74,13 @@ class Shadow:
 
     def advise(self) -> Advice:
         return self._guide.advise()
+
+    def goal_is_unseen(self) -> bool:
+        """Whether the oracle would walk to something that has not yet been in the player's view."""
+        if (purpose := self.advise().purpose) is None:
+            return False
+        trodden = [place for place, first in self._trodden.items() if first <= self._presses]
+        return not any(_in_view(goal, place) for goal in self._guide.things(purpose) for place in trodden)
 
     def buttons(self, most: int) -> list[str]:
         """What the oracle would press from here, up to the first change in the map, the text or the menu."""

@@ -65,6 +65,15 @@ def test_the_oracle_scores_its_own_way_high_and_relabels_a_student_that_stands_s
     assert sum(each.probability for each in label.alternatives) == pytest.approx(1)
 
 
+def test_the_oracle_may_be_held_to_goals_that_the_student_has_seen(room):
+    words = "colearn.offline=true", "colearn.iterations=1", "colearn.steps=24", "teacher.within_sight=true"
+    done = room.colearn(*words)
+    places = [step.place.location for step in done.ledgers[0].recent]
+    # The first errand is with Odo, who cannot be seen from outside.
+    assert done.rows(1)[0].step == places.index("Odo's Workshop") + 1
+    assert done.iterations[0].rollouts[0].unanswered == places.index("Odo's Workshop")
+
+
 def test_a_worse_update_is_rolled_back_and_more_iterations_continue_the_folder(room):
     room.worse = lambda course: "the loss rose" if course.into.name.endswith("2") else None
     [student] = room.colearn().status.training.students

@@ -40,6 +40,12 @@ class Guide(Solver):
         others = (other for other in STEPS if other != button and is_as_short(other))
         return Advice((button, *others), quest.index(errand), purpose, own.cost)
 
+    def things(self, purpose: Hashable) -> list[Place]:
+        """Where those stand that a walk may end at. None do, on a walk to train."""
+        errands = purpose if isinstance(purpose, tuple) else ()
+        things = ((errand.map, self._things[errand.map, errand.thing]) for errand in errands)
+        return [Place(location, thing.x, thing.y) for location, thing in things]
+
     def _walk(self, purpose: Hashable, goals: Callable[[], Iterable[Place]]) -> str:
         self._way = purpose
         return super()._walk(purpose, goals)
