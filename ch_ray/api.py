@@ -17,6 +17,7 @@ from ch_ray.mirror import mirroring
 from ch_ray.report.page import write_report
 from ch_ray.runner.settings import RunSettings
 from ch_ray.settings import read_settings, split
+from ch_ray.student import or_the_student
 from ch_ray.sweep.conductor import SweepWatcher
 from ch_ray.sweep.evaluation import evaluation_words
 from ch_ray.sweep.launch import play_sweep
@@ -30,7 +31,7 @@ def run(*overrides: Overrides, watch: Watcher = lambda _: None, **keywords: Sett
     Settings may also be dicts or keywords, and later ones win: `run(out="a", limits={"steps": 100})`.
     Raises `UsageError` for a mistake in the settings, and `RunError` if the run fails.
     """
-    settings = read_settings(as_overrides(*overrides, keywords))
+    settings = read_settings(or_the_student(as_overrides(*overrides, keywords)))
     check(settings)
     check_alone(settings)
     return _play(settings, make_folder(settings), watch)
@@ -41,7 +42,7 @@ def sweep(*overrides: Overrides, watch: SweepWatcher = lambda _: None, **keyword
 
     Raises `UsageError` for a mistake in the settings. A run that fails is a row of the result.
     """
-    return _reported(play_sweep(as_overrides(*overrides, keywords), watch))
+    return _reported(play_sweep(or_the_student(as_overrides(*overrides, keywords)), watch))
 
 
 def colearn(*overrides: Overrides, watch: SweepWatcher = lambda _: None, **keywords: Setting) -> SweepStatus:

@@ -12,11 +12,12 @@ from ch_ray.runner.estimate import estimate
 from ch_ray.runner.home import begun_folder
 from ch_ray.runner.settings import RunSettings
 from ch_ray.settings import read_settings
+from ch_ray.student import notices, or_the_student
 
 
 def preview(overrides: Sequence[str]) -> str:
     """YAML that `--config` reads back as the same settings. All else is in comments."""
-    settings = read_settings(overrides)
+    settings = read_settings(or_the_student(overrides))
     check(settings, need_key=False)
     check_alone(settings)
     text = yaml.safe_dump(settings.model_dump(mode="json"), sort_keys=False, allow_unicode=True)
@@ -24,6 +25,7 @@ def preview(overrides: Sequence[str]) -> str:
 
 
 def _notes(settings: RunSettings) -> Iterator[str]:
+    yield from notices(settings)
     if folder := begun_folder(settings):
         ledger = read_ledger(folder)
         check_same_experiment(folder, ledger, settings)

@@ -29,6 +29,8 @@ OTHER_MODELS = ("refiner.model", "checks.reviewer", "checks.judge")
 _GROUPS = {"model": "model", "harness": "harness", **dict.fromkeys(OTHER_MODELS, "model")}
 _NO_OTHER_MODEL = [(key, "null") for key in OTHER_MODELS]
 _DEMO_STEPS = 40
+_STATELESS_DEMO_STEPS = 300
+"""With no conversation to read, a step is many times cheaper."""
 
 
 def fields(model: type[BaseModel] = RunSettings, prefix: str = "") -> Iterator[tuple[str, FieldInfo]]:
@@ -74,9 +76,8 @@ def read_settings(overrides: Sequence[str]) -> RunSettings:
         and not any(key.startswith("limits.") and key != "limits.usd" for key in given)
     ):
         # It costs nothing, so the limit on spending would never end it.
-        return settings.model_copy(
-            update={"limits": settings.limits.model_copy(update={"steps": _DEMO_STEPS})}
-        )
+        steps = _STATELESS_DEMO_STEPS if settings.agent.stateless else _DEMO_STEPS
+        return settings.model_copy(update={"limits": settings.limits.model_copy(update={"steps": steps})})
     return settings
 
 

@@ -27,7 +27,8 @@ file of `conf/`, whose values replace the defaults below:
   [`checks.reviewer` and `checks.judge`](verified.md#a-second-opinion).
 - `harness`: {harness}. The default is `continual`.
 
-A local model costs nothing, so with no limit but `limits.usd` it stops after 40 steps.
+A local model costs nothing, so with no limit but `limits.usd` it stops after 40 steps, or 300 if it is
+stateless. With no model, harness or game named, `ch run` and `ch sweep` play [the student](student.md).
 `sweep.*` and `experiment` are for [sweeps](sweeps.md) alone. `preset`, and all from `colearn.*` on, are for
 [`ch colearn` and `ch warmup`](colearning.md). There `judge.model` and `teacher.model` are chosen and set as
 `refiner.model` is; unset, they are Lantern's oracle. Those from `trinity.*` to `router.*` are for

@@ -129,7 +129,7 @@ move(args["disk"], "C")
 
 
 def test_the_tiny_model_plays_and_refines_with_no_key(tmp_path):
-    done = ch("run", "limits.steps=3", "refiner.warmup=2", cwd=tmp_path)
+    done = ch("run", "model=tiny", "limits.steps=3", "refiner.warmup=2", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     [folder] = (tmp_path / "runs").iterdir()
     run = Run(folder)

@@ -1,4 +1,4 @@
-"""Measure something that needs no model.
+"""Measure something that needs no key.
 
 benchmarks:
   worlds     first=0 count=10 random_presses=0    whether the solver finishes Lantern's worlds
@@ -6,6 +6,10 @@ benchmarks:
   faults     kills=200 bad_replies=False reply_ms=0 seed=0 steps=40    whether runs that are killed at
              random end as unbroken ones; exit status 1 if not
   sweep      runs=360 reply_seconds=5 seconds=120    a sweep's share of the pace that its model allows
+  student    online=DIR offline=DIR first=1001 count=5 steps=500 players=rule,online out=DIR    how far the
+             tiny model gets before and after `ch colearn`, beside random presses and a rule
+  verified   harness=verified,gepa presses=400 settings= out=DIR    the trained tiny model's milestones and
+             presses under each way of changing its harness, beside the same harness left frozen
   view       steps=100000 jumps=60                how fast `ch view` opens and scrubs a long run, in Chromium
   refinement edits=second only= verified=True out=    how many seeded harmful edits harness=verified stops
              or undoes, and how many good ones it keeps
@@ -30,6 +34,8 @@ BENCHMARKS = {
     "explorer": "ch_ray.bench.explorer:bench_explorer",
     "faults": "ch_ray.bench.faults:bench_faults",
     "sweep": "ch_ray.bench.sweep:bench_sweep",
+    "student": "ch_ray.bench.student.table:bench_student",
+    "verified": "ch_ray.bench.verified:bench_verified",
     "view": "ch_ray.bench.view:bench_view",
     "refinement": "ch_ray.bench.refinement:bench_refinement",
 }

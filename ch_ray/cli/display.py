@@ -1,8 +1,9 @@
 """The live display: a panel on a terminal, and plain lines anywhere else."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from typing import TypeVar
 
 from rich.live import Live
 from rich.panel import Panel
@@ -11,6 +12,21 @@ from rich.text import Text
 
 from ch_ray.cli.words import place, printable, rows, say
 from ch_ray.journal.status import Status
+
+T = TypeVar("T")
+
+
+def announcing(lines: Iterable[str], watch: Callable[[T], None]) -> Callable[[T], None]:
+    """The lines follow the first status, so that a command that is refused says only why."""
+    unsaid = iter(lines)
+
+    def show(status: T) -> None:
+        watch(status)
+        with suppress(BrokenPipeError):
+            for line in unsaid:
+                say(line)
+
+    return show
 
 
 @contextmanager

@@ -33,12 +33,18 @@ def declare(parser: ArgumentParser) -> None:
 def execute(arguments: Namespace) -> int:
     from ch_ray.api import sweep
     from ch_ray.cli.attend import attend_sweep
+    from ch_ray.cli.display import announcing
     from ch_ray.cli.words import say
+    from ch_ray.student import or_the_student
+    from ch_ray.sweep.grid import read_grid
     from ch_ray.sweep.preview import preview_sweep
 
     settings = given_settings(arguments)
     if arguments.dry_run:
         say(preview_sweep(settings))
         return 0
-    status = attend_sweep(lambda watch: sweep(*settings, watch=watch), ["sweep", *settings])
+    lines = read_grid(or_the_student(settings)).notices
+    status = attend_sweep(
+        lambda watch: sweep(*settings, watch=announcing(lines, watch)), ["sweep", *settings]
+    )
     return int(any(run.state == "failed" for run in status.runs))

@@ -16,6 +16,8 @@ from ch_ray.values import JsonObject, Value, explain
 
 CONFIG, WEIGHTS, RECORD = ADAPTER_FILES = ("adapter_config.json", "adapter_model.safetensors", "record.json")
 FORMAT = 1
+SHIPPED = "shipped"
+"""As `model.adapter`, the one that comes with ch_ray, wherever that is installed."""
 
 
 class Record(Value):
@@ -88,11 +90,15 @@ def check_adapter(folder: str | Path, model: str) -> None:
     )
 
 
+def locate_adapter(path: str) -> Path:
+    return Path(__file__).parent / SHIPPED if path == SHIPPED else locate(path)
+
+
 def find_adapter(path: str, model: str) -> Adapter:
     """What `model.adapter` names. Its name ends in a hash of its files. Raises `UsageError`."""
     if "://" in path:
         raise UsageError(f"model.adapter={path} must be a folder on a disk. Copy it here first.")
-    folder, digest = locate(path), sha256()
+    folder, digest = locate_adapter(path), sha256()
     try:
         check_adapter(folder, model)
         for name in (CONFIG, WEIGHTS):

@@ -28,8 +28,8 @@ class ModelSettings(Value):
     """The API that the model speaks. `openai` is any OpenAI-style server; `local` is transformers."""
     name: str = ""
     """The provider's id for the model; for `local`, a name on Hugging Face or a folder."""
-    adapter: UserPath | None = None
-    """A folder of LoRA weights in peft's layout, such as `ch warmup` and `ch colearn` write."""
+    adapter: Literal["shipped"] | UserPath | None = None
+    """A folder of LoRA weights in peft's layout, such as `ch warmup` and `ch colearn` write; or `shipped`."""
     base_url: str | None = None
     """The server's address. By default, that in the provider's usual environment variable, or its own."""
     self_hosted: bool = False
@@ -58,6 +58,8 @@ class ModelSettings(Value):
     """Where a local model runs. `auto` is a CUDA GPU if there is one, and otherwise the CPU."""
     threads: int | None = Field(default=None, ge=1, le=1024)
     """The CPU threads of a local model. By default, all the cores but one, up to 8."""
+    cpu_bf16: bool = False
+    """A local model computes in bf16 on an x86 CPU that has it, which is faster. Any other keeps fp32."""
     rendering: Literal["auto", "chat", "tokens"] = "auto"
     """What vLLM is sent: messages, or the `tokens` that the Learner trains on. `auto`: tokens to adapters."""
     serve: bool = False

@@ -6,10 +6,9 @@ from zlib import crc32
 
 from ch_ray.errors import UsageError
 from ch_ray.journal.folder import Folder
-from ch_ray.models.adapters import ADAPTER_FILES, WEIGHTS, find_adapter
+from ch_ray.models.adapters import ADAPTER_FILES, SHIPPED, WEIGHTS, find_adapter, locate_adapter
 from ch_ray.models.protocol import Adapter
 from ch_ray.models.settings import ModelSettings
-from ch_ray.paths import locate
 from ch_ray.runner.settings import RunSettings
 
 KEPT_ADAPTERS = "kept-adapters"
@@ -55,7 +54,10 @@ def _original(begun: Folder | None, model: ModelSettings) -> Adapter | None:
     """None if it is gone and the run has a copy."""
     assert model.adapter
     kept = _kept_name(begun, model) if begun else ""
-    gone = not locate(model.adapter).exists()
+    gone = not locate_adapter(model.adapter).exists() or (
+        # Another release ships another.
+        model.adapter == SHIPPED and kept not in ("", find_adapter(SHIPPED, model.name).name)
+    )
     if begun and gone and begun.get(f"{KEPT_ADAPTERS}/{kept}.{WEIGHTS}", count=1):
         return None
     adapter = find_adapter(model.adapter, model.name)

@@ -14,6 +14,7 @@ from ch_ray.errors import UsageError
 from ch_ray.runner.continuity import flatten, may_change
 from ch_ray.runner.settings import RunSettings
 from ch_ray.settings import read_settings
+from ch_ray.student import notices
 from ch_ray.sweep.axes import Axes, read_axes
 from ch_ray.sweep.settings import Inheritance, SweepSettings
 from ch_ray.values import explain, nearest, shorten
@@ -65,6 +66,10 @@ class Grid(NamedTuple):
     runs: list[Point]
     """Seed by seed, so that whatever changes over the hours falls on all the conditions alike."""
     varied: tuple[str, ...]
+
+    @property
+    def notices(self) -> list[str]:
+        return list(dict.fromkeys(line for run in self.runs for line in notices(run.settings)))
 
 
 def read_grid(words: Sequence[str]) -> Grid:

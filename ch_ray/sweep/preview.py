@@ -9,12 +9,13 @@ from ch_ray.journal.status import Status
 from ch_ray.models.catalog import missing_keys
 from ch_ray.runner.estimate import ASSUMPTIONS, Span, whole_run
 from ch_ray.runner.limits import still_finished
+from ch_ray.student import or_the_student
 from ch_ray.sweep.grid import kind_of, read_grid
 from ch_ray.sweep.launch import check_sweep
 
 
 def preview_sweep(words: Sequence[str]) -> str:
-    grid = read_grid(words)
+    grid = read_grid(or_the_student(words))
     plan, out = check_sweep(grid, need_key=False), grid.runs[0].settings.out
     members = {member.name: member for member in plan.roster.members}
     statuses = member_statuses(open_folder(out), plan.roster.members) if out else ()
@@ -40,7 +41,7 @@ def preview_sweep(words: Sequence[str]) -> str:
         spent = sum(status.usd for status in statuses)
         lines.append(f"sweep.usd={budget:g} stops them all after ${max(budget - spent, 0):,.2f} more.")
     missing = dict.fromkeys(missing_keys(model for run in plan.runs.values() for model in run.models))
-    return "\n".join([*lines, *(ASSUMPTIONS if total.high else ()), *missing])
+    return "\n".join([*lines, *grid.notices, *(ASSUMPTIONS if total.high else ()), *missing])
 
 
 def _dollars(cost: Span) -> str:

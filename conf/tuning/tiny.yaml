@@ -4,5 +4,7 @@
 agent:
   tools: [press_buttons]
 refiner:
+  # Below the floor. The paper's conditions turn this off.
+  model_free: true
   warmup: 10
   every: 20

@@ -45,6 +45,7 @@ def test_the_summary_is_enough_to_play_by_and_names_no_button():
     assert "page of text" in summaries
     for summary in summaries:
         assert re.fullmatch(rf"page of text|{LEAD}(, {LEAD})?", summary)
+        assert "ahead," not in summary
 
 
 def test_it_knows_nothing_of_the_story():

@@ -31,7 +31,7 @@ class Network:
         self.renderer, self.config = lexicon.renderer, lexicon.config.get_text_config()
         with loading(folder):
             self.module: Any = loader(lexicon.config, vision=settings.vision).from_pretrained(
-                folder, trust_remote_code=False, dtype=_precision(self.device)
+                folder, trust_remote_code=False, dtype=_precision(self.device, settings)
             )
             self.module.requires_grad_(False).to(self.device)
         bounds = (getattr(self.config, "max_position_embeddings", None), settings.window_tokens)
@@ -67,10 +67,11 @@ def loader(config: transformers.PreTrainedConfig, *, vision: bool) -> type[Any]:
     return transformers.AutoModelForCausalLM
 
 
-def _precision(device: torch.device) -> torch.dtype | str:
+def _precision(device: torch.device, settings: ModelSettings) -> torch.dtype | str:
     if device.type == "cpu":
         # Most CPUs have no native bf16, and emulate it several times slower than fp32.
-        return torch.float32
+        native = any(torch.cpu.get_capabilities().get(each) for each in ("avx512_bf16", "amx_bf16"))
+        return torch.bfloat16 if settings.cpu_bf16 and native else torch.float32
     return torch.bfloat16 if device.type == "cuda" and torch.cuda.is_bf16_supported() else "auto"
 
 

@@ -130,6 +130,14 @@ def test_a_folder_that_is_no_adapter_says_why(base, tmp_path, file, text, words)
         find_adapter(str(tmp_path), base)
 
 
+@pytest.mark.parametrize(("asked", "native"), [(True, True), (True, False), (False, True)])
+def test_a_cpu_computes_in_bf16_only_if_it_is_asked_to_and_has_it(base, adapters, monkeypatch, asked, native):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": native})
+    sampler = sampler_of(base, cpu_bf16=asked, device="cpu")
+    assert sampler._network.module.dtype == (torch.bfloat16 if asked and native else torch.float32)
+    assert ask(sampler, STORY, adapter=adapters[0]).message != ask(sampler, STORY).message
+
+
 def test_a_run_keeps_its_adapter_and_notices_a_change(base, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     source, out = tmp_path / "mine", tmp_path / "run"

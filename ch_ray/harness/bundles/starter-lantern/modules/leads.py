@@ -2,8 +2,8 @@
 # module_class: memory
 # description: >-
 #   Remembers the maps and what has been tried, and tells of the two best leads with the bearing of the way to
-#   each. A thing is new, earlier (tried before the bag or party last grew) or done. Unseen ground is in the
-#   newest place, an unseen corner in an older one.
+#   each, or of the best alone if it is ahead. A thing is new, earlier (tried before the bag or party last
+#   grew) or done. Unseen ground is in the newest place, an unseen corner in an older one.
 # replaces_observation: true
 # takes: {state: object, map: object, memories: array, carry: any}
 # gives: {text: 'string?', carry: object}
@@ -21,7 +21,7 @@
 #       objects: [{x: 1, y: 0, sprite_name: cat}]
 #     memories: []
 #     carry: null
-#   result: {text: 'new cat ahead, new door west'}
+#   result: {text: new cat ahead}
 # ---
 from parts.advice import advice
 from parts.survey import BEARINGS, note_view, survey, symbol_at
@@ -74,7 +74,9 @@ def best_leads(mind, here, facing, memories):
     best = {}
     for key, (_, words, bearing) in sorted(leads.items(), key=lambda lead: lead[1][0]):
         best.setdefault(words, (key, bearing))
-    return dict(list(best.items())[:TOLD])
+    told = list(best.items())[:TOLD]
+    # Beside a second lead, a small model overlooks "ahead" and follows the point of the compass.
+    return dict(told[:1] if told and told[0][1][1] == "ahead" else told)
 
 
 def pass_over(mind, key, times=1):
