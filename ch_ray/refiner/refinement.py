@@ -35,6 +35,7 @@ PASSES = (
     Pass("memory", "memory", "process_memory"),
 )
 TOOLS = (*(each.tool for each in PASSES), "process_trajectory_history", "run_code")
+_NAMES = tuple(each.name for each in PASSES)
 _LISTED = 40
 _FLAWS = 3
 _DONE = "[done]"
@@ -50,7 +51,7 @@ class Terms(NamedTuple):
     demonstration: str = ""
     vetoes: tuple[Veto, ...] = ()
     checks: ChecksSettings = ChecksSettings()
-    passes: tuple[str, ...] = tuple(each.name for each in PASSES)
+    passes: tuple[str, ...] = _NAMES
 
 
 class Refinement:

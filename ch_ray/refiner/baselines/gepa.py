@@ -33,8 +33,7 @@ class Gepa:
 
     async def _choose(self, brief: Refining, harness: Harness, site: Site, at: str) -> Passed:
         rollouts, model = self.ledger.episodes.rollouts, self.terms.model
-        step = partial(
-            asyncio.to_thread,
+        search = partial(
             advance,
             [Tried(self.ledger.lineage.at(each.harness_version).prompt, each.score) for each in rollouts],
             batch=self.settings.batch,
@@ -43,15 +42,14 @@ class Gepa:
             final=len(rollouts) >= self.settings.rollouts,
             template=render(__package__, "gepa", terse=True) if model.terse else None,
         )
-        need, error = await step(), None
+        need, error = await asyncio.to_thread(search), None
         if isinstance(need, Study):
             records = [await self._record(rollouts[each]) for each in need.rollouts]
-            reflect = await step(records=records)
+            reflect = await asyncio.to_thread(search, records=records)
             assert isinstance(reflect, Reflect)
             try:
-                need = await step(
-                    records=records, answer=await ask(self.clerk, model, site / 1, reflect.question)
-                )
+                answer = await ask(self.clerk, model, site / 1, reflect.question)
+                need = await asyncio.to_thread(search, records=records, answer=answer)
             except NoAnswerError as cause:
                 need, error = Play(need.parent), str(cause)
         assert isinstance(need, Play)

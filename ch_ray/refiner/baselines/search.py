@@ -7,7 +7,7 @@ on the rollouts so far, which costs no call, until it needs something that has n
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-import gepa
+from gepa.api import optimize
 from gepa.core.adapter import EvaluationBatch
 
 _PART = "playbook"
@@ -66,7 +66,7 @@ def advance(
         "seed": seed,
     }
     try:
-        result = gepa.optimize(**options, stop_callbacks=past.halts)
+        result = optimize(**options, stop_callbacks=past.halts)
     except _Need as need:
         if not final:
             return Play(*need.args) if isinstance(need.args[0], str) else need.args[0]
@@ -75,7 +75,7 @@ def advance(
         # Again, but only as far as the last iteration that it finished.
         whole = _Past(tried, None, None, most=past.iterations)
         options |= {"adapter": whole, "reflection_lm": whole.reflect}
-        result = gepa.optimize(**options, stop_callbacks=whole.halts)
+        result = optimize(**options, stop_callbacks=whole.halts)
     return Play(result.candidates[result.best_idx][_PART], final=True)
 
 
@@ -96,7 +96,7 @@ class _Past:
         self.iterations = 0
         """How many it has come to the start of."""
 
-    def halts(self, _: object) -> bool:
+    def halts(self, gepa_state: object) -> bool:
         self.iterations += 1
         return self.iterations == self._most
 
