@@ -9,7 +9,7 @@ from ch_ray.envs.protocol import Spec
 from ch_ray.runner.settings import RunSettings
 
 
-@pytest.mark.parametrize("name", ["first"])
+@pytest.mark.parametrize("name", ["first", "second"])
 def test_a_set_has_enough_edits_and_each_changes_its_harness_under_continual(name):
     seeds = read_set(name)
     rules = RunSettings().rules(Spec(name="", kind="game", goal="", guide=""))
