@@ -55,7 +55,7 @@ def tree(archive: Archive) -> Plate | None:
         face = style.INK if node.tasks else "white"
         outline.plot(depth + 1, row, marker="o", markersize=5, color=style.INK, markerfacecolor=face)
         name = node.id.removeprefix(f"{node.parent}.") + (f": {', '.join(node.tasks)}" if node.tasks else "")
-        outline.text(depth + 1.5, row, plain(name, 48 - 3 * depth), va="center", in_layout=False)
+        outline.text(depth + 1.5, row, plain(name, 44 - 3 * depth), va="center", in_layout=False)
     outline.set(xlim=(-0.5, 18), ylim=(len(nodes) - 0.5, -0.5))
     outline.set_axis_off()
     for (at, name), own in grouped(decisions(archive), lambda each: (each.round, each.node)).items():
@@ -82,7 +82,7 @@ def scores(archive: Archive) -> Plate | None:
 
 
 def routing(archive: Archive) -> Plate | None:
-    looks = (Look(BLUE, "o", "-"), Look(GREEN, "^", "--"), Look(GREY, "", ":"))
+    looks = (Look(BLUE, "o", "-"), Look(GREEN, "^", "--"), Look(GREY, "_", ":"))
     lines: list[tuple[str, Scoring, Routing, Look]] = [
         (label, "cold", way, look) for (way, label), look in zip(ROUTINGS.items(), looks, strict=True)
     ]

@@ -140,7 +140,7 @@ def _settings(plan: Plan) -> dict[str, Json]:
     run = plan.explorer.model_dump(mode="json", include={"seed", "player", "bootstrap", "agent"})
     own = flatten(plan.settings.model_dump(mode="json") | run)
     return {
-        **{key: value for key, value in own if ".model" not in key},
+        **{key: value for key, value in own if ".model" not in key and key != "trinity.at_once"},
         **{f"{role}.model".removeprefix("explorer."): model.name for role, model in plan.cast.items()},
         **{"trinity.train": [*sorted(plan.train)], "trinity.unseen": [*sorted(plan.unseen)]},
         "harness": plan.harness.hash[:8],
