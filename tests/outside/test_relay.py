@@ -12,7 +12,7 @@ from ch_ray.models.protocol import Request, User
 from ch_ray.outside.answers import read_answer
 from ch_ray.outside.transcript import Transcript
 from tests.playing import Run, scripted, served
-from tests.processes import launched
+from tests.processes import launched, wait_for
 
 LEFT = '[{"press_buttons": {"buttons": ["LEFT"]}}]'
 
@@ -77,6 +77,7 @@ def test_an_outside_program_plays_every_role_and_is_shown_only_what_is_new(ch, t
     send = "execute_custom_subagent: {subagent_id: a}"
     settings = ("model=relay", "refiner.warmup=3", "limits.steps=3", "cluster=inline")
     with launched("run", *settings, f"out={tmp_path}") as process:
+        wait_for(lambda: Folder(tmp_path).list("journal"))
         first = ch("relay", tmp_path)[1]
         assert ch("relay", tmp_path)[1] == first
         assert ch("relay", tmp_path, "--answer", LEFT, "--id", "another")[0] == 2
@@ -115,6 +116,7 @@ def test_an_answer_given_while_the_run_is_dead_is_kept(serve, ch, tmp_path):
         f"out={tmp_path}",
     )
     with launched(*command) as process:
+        wait_for(lambda: Folder(tmp_path).list("journal"))
         request = json.loads(ch("relay", tmp_path, "--json")[1])
         process.signal_group(signal.SIGKILL)
         process.wait()
