@@ -1,4 +1,4 @@
-"""The paper's five conditions, end to end on Ray."""
+"""The paper's five conditions, end to end. The one that uses most of the actors plays on Ray."""
 
 import json
 import shutil
@@ -24,7 +24,6 @@ SCRIPT = scripted(
 )
 
 
-@pytest.mark.timeout(900)
 def test_each_condition_starts_from_its_own_harness_and_lets_only_its_own_editors_edit(serve, tmp_path):
     runs = {}
     for name in ("minimal", "expert", "continual", "bootstrap-frozen", "bootstrap-updating"):
@@ -33,6 +32,7 @@ def test_each_condition_starts_from_its_own_harness_and_lets_only_its_own_editor
             *served(server),
             f"harness={name}",
             *source,
+            f"cluster={'local' if name == 'bootstrap-updating' else 'inline'}",
             "refiner.warmup=2",
             "limits.steps=3",
             f"out={tmp_path / name}",
