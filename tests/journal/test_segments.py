@@ -50,10 +50,10 @@ def test_a_changed_byte_before_the_last_record_is_named(data):
             steps(folder)
 
 
-def test_a_long_journal_is_split_and_a_missing_segment_is_named(tmp_path, monkeypatch):
-    write(one := Folder(tmp_path / "one"), 1)
+def test_a_long_journal_is_split_and_a_missing_segment_is_named(tmp_path, tmp_path_factory, monkeypatch):
+    write(one := Folder(tmp_path_factory.mktemp("one")), 1)
     monkeypatch.setattr(segments, "SEGMENT_BYTES", int(2.5 * len(one.get(one.list("journal")[0]))))
-    folder = Folder(tmp_path / "many")
+    folder = Folder(tmp_path)
     write(folder, 10)
     assert steps(folder) == list(range(10))
     folder.delete(folder.list("journal")[1])
