@@ -44,14 +44,14 @@ class Gepa:
         )
         need, error = await asyncio.to_thread(search), None
         if isinstance(need, Study):
-            records = [await self._record(rollouts[each]) for each in need.rollouts]
+            parent, records = need.parent, [await self._record(rollouts[each]) for each in need.rollouts]
             reflect = await asyncio.to_thread(search, records=records)
             assert isinstance(reflect, Reflect)
             try:
                 answer = await ask(self.clerk, model, site / 1, reflect.question)
                 need = await asyncio.to_thread(search, records=records, answer=answer)
             except NoAnswerError as cause:
-                need, error = Play(need.parent), str(cause)
+                need, error = Play(parent), str(cause)
         assert isinstance(need, Play)
         purpose = "The best that GEPA found" if need.final else "GEPA's next to try"
         reason = f"{purpose}. Steps {brief.first} to {brief.last} scored {rollouts[-1].score:.2f}."
