@@ -115,7 +115,7 @@ move(args["disk"], "C")
 """
     moves = [call("run_skill", skill_id="it", args={"disk": disk}) for disk in (3, 2, 1)]
     server = serve(scripted(call("act", action="A to Z"), skill(solver, disk=4), *moves))
-    command = ["run", *served(server), "task=hanoi", "seed=3", f"out={tmp_path}"]
+    command = ["run", *served(server), "task=hanoi", "seed=3", "cluster=inline", f"out={tmp_path}"]
     assert ch(*command, "limits.steps=2").returncode == 0
     assert Run(tmp_path).status.milestones[0].name == "disk_4_home"
     assert ch(*command).returncode == 0

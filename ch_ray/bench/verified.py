@@ -38,7 +38,7 @@ class VerifiedResult(Value):
         head = (
             "harness | milestones | in all | presses | frozen's | in all | with trials | edits | rolled back"
         )
-        lines = [head, "|".join(["---"] * len(head.split("|")))]
+        lines = [head, " | ".join(["---"] * len(head.split("|")))]
         lines += (" | ".join(_cells(name, [*row.values()])) for name, row in self.rows.items())
         worlds = ", ".join(map(str, self.rows[FROZEN]))
         return "\n".join([f"Worlds {worlds}; {self.presses} presses.\n", *(f"| {line} |" for line in lines)])

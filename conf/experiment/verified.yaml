@@ -9,6 +9,7 @@ world: seed
 goal: chose_starter
 limits.presses: 400
 limits.steps: 400
+refiner.every: 30
 # GEPA's rollouts count against the limits. Four are the fewest in which it can adopt a prompt.
 refiner.gepa.batch: 1
 refiner.gepa.rollouts: 4

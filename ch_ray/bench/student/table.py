@@ -40,7 +40,7 @@ class StudentResult(Value):
     offline: Row | None = None
 
     def table(self) -> str:
-        lines = ["player | milestones | median | presses to `lit_beacon`", "---|---|---|---"]
+        lines = ["player | milestones | median | presses to `lit_beacon`", "--- | --- | --- | ---"]
         for player in PLAYERS:
             if row := getattr(self, player):
                 lines += [f"{player} | {_listed(row.milestones)} | {row.median:g} | {_listed(row.first_act)}"]
