@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ch_ray.errors import RunError, UsageError
 from ch_ray.fork import prepare_fork
-from ch_ray.growing.launch import TreeWatcher, grow_tree
+from ch_ray.growing.launch import TreeWatcher, grow_tree, offer_to
 from ch_ray.journal.folder import Folder, open_folder
 from ch_ray.journal.inbox import stop_reason
 from ch_ray.journal.roster import SweepStatus
@@ -69,7 +69,17 @@ def trinity(*overrides: Overrides, watch: TreeWatcher = lambda _: None, **keywor
 
     One that finishes gets its report. Raises `UsageError` for a mistake, and `RunError` if it fails.
     """
-    status = grow_tree(as_overrides(*overrides, keywords), watch)
+    return _tree_reported(grow_tree(as_overrides(*overrides, keywords), watch))
+
+
+def offer(
+    tree: str | Path, run: str | Path, *overrides: Overrides, watch: TreeWatcher = lambda _: None
+) -> TreeStatus:
+    """Put what a run has learnt to the node that it started from, as `ch trinity offer` does."""
+    return _tree_reported(offer_to(open_folder(tree), open_folder(run), as_overrides(*overrides), watch))
+
+
+def _tree_reported(status: TreeStatus) -> TreeStatus:
     try:
         if status.state == "finished":
             write_report(open_folder(status.dir))

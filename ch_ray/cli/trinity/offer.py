@@ -19,16 +19,18 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> None:
+    from ch_ray import api
     from ch_ray.cli.attend import shown
     from ch_ray.cli.tree import display_tree, tree_summary
     from ch_ray.cli.words import say
-    from ch_ray.growing.launch import offer_to
     from ch_ray.journal.folder import open_folder
     from ch_ray.trinity.archive import Archive
     from ch_ray.trinity.offers import gift_of
 
     tree, run = arguments.dir, open_folder(arguments.run)
-    status = shown(lambda watch: offer_to(tree, run, arguments.settings, watch), display_tree())
+    status = shown(
+        lambda watch: api.offer(str(tree), str(run), *arguments.settings, watch=watch), display_tree()
+    )
     archive = Archive.read(tree)
     if not (offer := gift_of(run, archive).among(archive.offers)):
         say(tree_summary(status))
