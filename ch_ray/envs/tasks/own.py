@@ -23,6 +23,7 @@ _RETURNS: dict[str, tuple[tuple[type, ...], str]] = {
     "image": ((Image, type(None)), "a Pillow image or None"),
     "snapshot": ((bytes,), "bytes"),
 }
+_SEEN: tuple[tuple[type, ...], ...] = ((str,), (str, type(None)), (Mapping,))
 
 
 def is_own(task: str) -> bool:
@@ -108,7 +109,7 @@ def _misgiven(method: str, given: object) -> str | None:
     if not isinstance(given, kinds):
         return f"it returned a {type(given).__name__}, and should return {wanted}"
     if isinstance(given, Seen):
-        if not all(map(isinstance, given, (str, str | None, Mapping))):
+        if not all(isinstance(part, kind) for part, kind in zip(given, _SEEN, strict=True)):
             return "a `Seen` has a text, then a brief text or None, then a dict"
         try:
             json.dumps({**given.state}, allow_nan=False)
