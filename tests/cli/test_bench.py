@@ -44,4 +44,5 @@ def test_a_mistake_is_one_line_and_status_2(capsys, arguments, words):
 def test_the_help_gives_each_benchmarks_options_with_their_defaults(name):
     (line,) = (line for line in bench.__doc__.splitlines() if line.startswith(f"  {name} "))
     for key, parameter in signature(resolve_name(bench.BENCHMARKS[name])).parameters.items():
-        assert f"{key}={'' if parameter.default is None else parameter.default} " in line
+        # One that has no default may show an example.
+        assert (f" {key}=" if parameter.default in (None, "") else f" {key}={parameter.default} ") in line

@@ -92,7 +92,8 @@ def test_each_game_of_a_grid_has_its_own_files_and_only_lantern_has_worlds():
 
 def test_the_shipped_experiments_have_the_papers_sizes():
     sizes = {name: len(members(f"experiment={name}")) for name in experiments()}
-    assert sizes == {"red": 15, "emerald": 15, "pareto": 36, "lantern": 21, "lantern-pareto": 54, "quick": 4}
+    papers = {"red": 15, "emerald": 15, "pareto": 36}
+    assert sizes == papers | {"lantern": 21, "lantern-pareto": 54, "quick": 4, "verified": 30}
 
 
 def test_an_experiment_may_be_a_file_and_the_command_overrides_it(tmp_path):
