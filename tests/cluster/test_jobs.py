@@ -355,6 +355,7 @@ def test_a_sweep_that_loses_a_worker_node_ends_as_if_it_had_not(ch, cluster, mod
     assert asked_again(model, undisturbed) == [4, 4]
 
 
+@pytest.mark.timeout(900)
 def test_a_sweep_that_loses_its_head_is_continued_by_the_same_command(
     ch, cluster, connect, model, s3, undisturbed, monkeypatch
 ):

@@ -31,6 +31,8 @@ def rates(settings):
 @pytest.mark.parametrize("path", sorted(PRESETS.glob("*.yaml")), ids=lambda path: path.stem)
 def test_a_preset_holds_only_what_differs_and_passes_the_check(path, keyed):
     fields = yaml.safe_load(path.read_text())
+    for base in fields.pop("defaults", ()):
+        fields = yaml.safe_load(path.with_stem(base).read_text()) | fields
     assert ModelSettings(**fields).model_dump(exclude_defaults=True) == fields
     check_model(ModelSettings(**{"name": "some/model", **fields}))
 
