@@ -85,8 +85,14 @@ class Transcript:
 
 
 def _sections(text: str) -> list[str]:
-    first, *rest = text.split("\n# ")
-    return [first.rstrip(), *(f"# {section.rstrip()}" for section in rest)]
+    """A comment in fenced code is no heading."""
+    sections, fenced = [list[str]()], False
+    for line in text.split("\n"):
+        if line.startswith("# ") and sections[-1] and not fenced:
+            sections.append([])
+        sections[-1].append(line)
+        fenced ^= line.startswith("```")
+    return ["\n".join(lines).rstrip() for lines in sections]
 
 
 def _section_mark(section: str) -> str:

@@ -63,8 +63,8 @@ class Case(NamedTuple):
 class Diagnosis(BaseModel):
     """Name the capability whose lack costs most."""
 
-    missing: str = Field(min_length=1, description="What the Explorer cannot do, in a sentence or two.")
-    evidence: list[Citation]
+    missing: str = Field(description="What the Explorer cannot do, in a sentence or two. Empty if nothing.")
+    evidence: list[Citation] = []
     design: Design | None = Field(None, description="A new world that drills it.")
     reuse: str | None = Field(None, description="Or else the id of a world that is listed.")
 
@@ -73,9 +73,11 @@ class ModuleChange(BaseModel):
     """Install one module, or replace the one that has this id."""
 
     id: str = Field(pattern=r"^[a-z][a-z0-9_]{0,39}$", description="In lower case, with underscores.")
-    file: str = Field(description="The whole file: its front matter, and then its code.")
+    file: str = Field(
+        description="The whole file: front matter, and then code. Empty if no change would help."
+    )
     reason: str = Field(min_length=1, description="Why this will help.")
-    evidence: list[Citation]
+    evidence: list[Citation] = []
 
     @property
     def module(self) -> Module:
@@ -100,6 +102,8 @@ class Evolver:
         """`worlds` are those that it may reuse, and None where no world is wanted."""
 
         async def objection(answer: Diagnosis) -> str | None:
+            if not answer.missing.strip():
+                return None
             if cause := miscited(answer.evidence, case.transcripts):
                 return cause
             if worlds is None or (answer.design and not answer.reuse):
@@ -116,9 +120,11 @@ class Evolver:
         )
 
     async def propose(self, at: str, case: Case, missing: str) -> ModuleChange | None:
-        """Its examples have run, and its evidence is real."""
+        """Unless its file is empty, its examples have run and its evidence is real."""
 
         async def objection(answer: ModuleChange) -> str | None:
+            if not answer.file.strip():
+                return None
             if cause := miscited(answer.evidence, case.transcripts):
                 return cause
             cause = await asyncio.to_thread(self._fault, answer, case.harness)

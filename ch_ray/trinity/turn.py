@@ -46,7 +46,8 @@ class Grower:
         known, practice = len(self.past), await self._diagnose()
         if practice:
             for number in range(self.plan.settings.evolver.changes):
-                await self._change(f"{self.at}/change/{number}", practice)
+                if not await self._change(f"{self.at}/change/{number}", practice):
+                    break
         return Turn(
             node=self.node.id,
             inheritances=tuple(inheritances),
@@ -65,6 +66,9 @@ class Grower:
         worlds = self.worlds if self.creator else None
         if not (found := await self.evolver.diagnose(f"{self.at}/diagnosis", case, worlds, self._unfit)):
             self.notes.append("The Evolver gave no diagnosis that held.")
+            return None
+        if not found.missing.strip():
+            self.notes.append("The Evolver found nothing missing.")
             return None
         practice = Practice(missing=found.missing, evidence=tuple(found.evidence))
         if not (self.creator and found.design):
@@ -86,14 +90,18 @@ class Grower:
         }
         return practice.model_copy(update=built)
 
-    async def _change(self, at: str, practice: Practice) -> None:
+    async def _change(self, at: str, practice: Practice) -> bool:
+        """False if none was proposed, since asking again would send the same request."""
         world = self.worlds[practice.world].world if practice.world else None
         self.say("practising")
         case = await self._case(world)
         self.say("being given a change")
         if not (proposal := await self.evolver.propose(at, case, practice.missing)):
             self.notes.append("The Evolver gave no change that passed the checks.")
-            return
+            return False
+        if not proposal.file.strip():
+            self.notes.append(f"The Evolver made no change: {proposal.reason}")
+            return False
         self.say(f"validating {proposal.id}")
         changed, in_world = self.holding.owning(proposal.module), None
         if world:
@@ -103,6 +111,7 @@ class Grower:
             )
         self.past.append(self._judge(proposal, in_world, await self._heir.contest(self.holding, changed)))
         self.holding = changed if self.past[-1].kept else self.holding
+        return True
 
     def _judge(self, proposal: ModuleChange, in_world: Contest | None, on_tasks: Contest) -> Change:
         replaced = self._harness.modules.get(proposal.id)

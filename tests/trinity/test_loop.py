@@ -156,6 +156,16 @@ def test_false_evidence_and_modules_that_fail_go_back_to_the_evolver(grow):
     assert "no change" in turn.notes[0]
 
 
+@pytest.mark.parametrize(
+    ("tool", "answer"),
+    [("diagnosis", {"missing": ""}), ("module_change", {"id": "none", "file": "", "reason": "All is well."})],
+)
+def test_the_evolver_may_leave_a_node_as_it_is(grow, tool, answer):
+    tree = grow(*ON_TASKS, "evolver.changes=2", **{tool: lambda request: call(tool, **answer)})
+    turn = tree.turn("count")
+    assert (turn.changes, len(turn.notes), len(tree.asked(tool))) == ((), 1, 1)
+
+
 def test_a_technical_failure_is_no_loss(grow):
     tree = grow(
         f"trinity.train={tasks('Broken')}", *ON_TASKS[1:], "trinity.shape=global", "explorer.retries=1"
