@@ -4,7 +4,13 @@ import json
 
 import pytest
 
+from ch_ray import api
 from ch_ray.harness.edits import Key
+from ch_ray.journal.folder import Folder
+from ch_ray.trinity.archive import Archive
+from ch_ray.trinity.records import Result
+from ch_ray.trinity.standings import round_status
+from ch_ray.trinity.transcripts import miscited, read_transcript
 from tests.playing import Run
 from tests.test_docs import ROOT
 
@@ -39,3 +45,27 @@ def test_an_examples_report_says_that_a_model_played(ch, tmp_path, monkeypatch):
     assert "Model-played" in (tmp_path / "runs" / "example-minimal" / "report.html").read_text(
         encoding="utf-8"
     )
+
+
+def test_the_example_tree_has_grown_and_its_evidence_is_in_its_episodes(ch, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    status = json.loads(ch("status", "example-tree", "--json")[1])
+    assert status["about"].startswith("Model-made")
+    archive = Archive.read(Folder(tmp_path / "runs" / "example-tree"))
+    assert status["rounds"] == [round_status(each).model_dump() for each in archive.rounds]
+    totals = [
+        sum(each[key] for each in status["rounds"]) for key in ("worlds", "kept", "offers", "inherited")
+    ]
+    assert (len(status["rounds"]), totals) == (3, [5, 11, 2, 1])
+    kept = (archive.folder.child(name) for name in archive.folder.list("runs"))
+    episodes = [read_transcript(each, Result.model_validate_json(each.get("result.json"))) for each in kept]
+    assert {miscited(change.evidence, episodes) for turn in archive.turns for change in turn.changes} == {
+        None
+    }
+
+
+def test_the_example_tree_routes_an_unseen_task_to_modules_that_solve_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    words = ("task=futoshiki", "player=random", "harness=minimal", "cluster=inline")
+    assert api.run(*words, "bootstrap=example-tree").completed
+    assert not api.run(*words).completed

@@ -7,6 +7,7 @@ from ch_ray.errors import UsageError
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.roster import Member, Roster, member_folder, read_roster
 from ch_ray.journal.training import CHARTER
+from ch_ray.journal.tree import is_tree
 from ch_ray.runner.settings import RunSettings
 from ch_ray.sweep.grid import Grid, Identity, Point
 from ch_ray.sweep.labels import cells, condition, folder_name
@@ -61,6 +62,10 @@ def _earlier(folder: Folder, asked: Mapping[Identity, Point]) -> dict[Identity, 
     if (roster := read_roster(folder)) is None:
         if folder.list("journal"):
             raise UsageError(f"{folder} holds a run, and not a sweep. Give another out=.")
+        if is_tree(folder):
+            raise UsageError(
+                f"{folder} holds a tree, and not a sweep. Give it as bootstrap=, and another out=."
+            )
         return {}
     if folder.get(CHARTER, count=1) is not None:
         raise UsageError(f"{folder} holds a student's training. Continue it with `ch colearn`.")

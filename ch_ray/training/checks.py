@@ -9,6 +9,7 @@ from ch_ray.envs.catalog import is_title
 from ch_ray.errors import UsageError
 from ch_ray.journal.folder import Folder, open_folder
 from ch_ray.journal.roster import member_folder, read_roster
+from ch_ray.journal.tree import is_tree
 from ch_ray.launch import check, require_oracle
 from ch_ray.models.catalog import check_model, is_paid
 from ch_ray.models.vllm.command import find_program
@@ -97,8 +98,8 @@ def check_same_training(folder: Folder, plan: Plan) -> None:
     """A setting may be corrected until something has been done that it bears on."""
     if (before := read_plan(folder)) is None:
         # A folder whose colearn.json was deleted has its students still.
-        if folder.list("journal") or (read_roster(folder) and not folder.list("students")):
-            raise UsageError(f"{folder} holds a run or a sweep, and no student. Give another out=.")
+        if folder.list("journal") or is_tree(folder) or (read_roster(folder) and not folder.list("students")):
+            raise UsageError(f"{folder} holds a run, a sweep or a tree, and no student. Give another out=.")
         return
     roster = read_roster(folder)
     played = any(

@@ -108,3 +108,10 @@ def test_a_tree_is_sent_to_a_cluster_with_its_own_tasks_and_outline(file):
     order = prepare("trinity", [*words, f"trinity.tree={file}"])
     assert order.words == ("trinity", "run", *words, f"trinity.tree={file}", "cluster=attach")
     assert {str(file), str(RIDDLES)} <= order.files
+
+
+@pytest.mark.parametrize("command", [("run",), ("sweep", "seed=0,1"), ("colearn", "preset=laptop")])
+def test_nothing_else_is_played_into_a_trees_folder(ch, tmp_path, command):
+    (tmp_path / "tree.json").write_text("{}")
+    status, _, errors = ch(*command, "harness=starter", f"out={tmp_path}")
+    assert (status, "a tree" in errors) == (2, True)
