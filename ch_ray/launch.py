@@ -136,11 +136,12 @@ def prepare(settings: RunSettings, folder: Folder) -> Status | None:
     for model in settings.models if settings.cluster != "attach" else ():
         with _ONE_DOWNLOAD:
             fetch_model(model, abandon=lambda: stop_reason(folder))
+    unrouted = settings.bootstrap and not (folder.list("journal") or read_routed(folder))
+    if unrouted and (tree := tree_named(settings)) and (routed := route_now(tree, settings, folder)):
+        routed.write(folder)
     if reason := stop_reason(folder):
         with open_book(folder) as book:
             return book.end("stopped", reason, book.ledger.seconds)
-    if not (folder.list("journal") or read_routed(folder)) and (tree := tree_named(settings)):
-        route_now(tree, settings, folder).write(folder)
     return None
 
 

@@ -6,6 +6,7 @@ from ch_ray.errors import UsageError
 from ch_ray.launch import check
 from ch_ray.models.catalog import check_model
 from ch_ray.runner.continuity import changes, differences, flatten
+from ch_ray.runner.settings import Limits
 from ch_ray.runner.vetting import check_game
 from ch_ray.trinity.archive import Archive, Plan
 
@@ -17,9 +18,12 @@ _MAY_CHANGE = (
     "trinity.unseen",
     "trinity.tree",
     "*.attempts",
+    "evolver.shown",
+    "evolver.steps",
     "explorer.retries",
 )
-"""They say where and for how long. Tasks are compared by name, and the tree is frozen."""
+"""They say for how long, and how large a request is. Tasks are compared by name, and the tree is frozen."""
+_OF_A_ROLE = {"evolver": "evolver.", "creator": "creator.", "router": "router.model"}
 _OF_THE_PLAN = ("task", "bootstrap")
 
 
@@ -46,7 +50,7 @@ def check_same_tree(before: Archive, plan: Plan) -> None:
     folder, old = before.folder, before.plan
     if not folder.list("runs"):
         return
-    silent = tuple(f"{role}." for role in ("evolver", "creator") if not folder.list(f"calls/{role}/journal"))
+    silent = tuple(own for role, own in _OF_A_ROLE.items() if not folder.list(f"calls/{role}/journal"))
     flat = (dict(flatten(each.settings.model_dump(mode="json"))) for each in (old, plan))
     changed = [
         said
@@ -56,7 +60,7 @@ def check_same_tree(before: Archive, plan: Plan) -> None:
     changed += (said for key, said in changes(old.explorer, plan.explorer).items() if key not in _OF_THE_PLAN)
     changed += (
         f"limits.{name} was {was} and is now {now}"
-        for name in ("steps", "presses", "calls")
+        for name in Limits.model_fields
         if (was := getattr(old.explorer.limits, name)) != (now := getattr(plan.explorer.limits, name))
     )
     for split, was, now in (("train", old.train, plan.train), ("unseen", old.unseen, plan.unseen)):

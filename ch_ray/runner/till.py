@@ -59,6 +59,11 @@ class Till:
             cause = str(error).replace("model.base_url", f"{self._name}.model.base_url")
             raise type(error)(f"The {self._name} failed. {cause}") from None
 
+    async def drain(self) -> None:
+        """Start no more calls, and wait for those that are paid for."""
+        if self._clerk:
+            await self._clerk.close(None)
+
     @asynccontextmanager
     async def open(
         self,

@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack
 
 from ch_ray.errors import RunError, UsageError
 from ch_ray.journal.folder import Folder
+from ch_ray.journal.inbox import stop_reason
 from ch_ray.runner.casting import cast_model
 from ch_ray.runner.crew import InlineCrew
 from ch_ray.runner.relay import RelayModel
@@ -58,8 +59,17 @@ async def route(archive: Archive, settings: RunSettings, run: Folder) -> Routed:
     )
 
 
-def route_now(tree: Folder, settings: RunSettings, run: Folder) -> Routed:
-    """On a thread of its own, since the caller's may have an event loop."""
+def route_now(tree: Folder, settings: RunSettings, run: Folder) -> Routed | None:
+    """None if the run was asked to stop. It has a thread, since the caller's may have an event loop."""
+
+    async def unless_stopped() -> Routed | None:
+        routing = asyncio.create_task(route(archive, settings, run))
+        while not (routing.done() or await run.io(stop_reason, run)):
+            await asyncio.wait([routing], timeout=0.2)
+        routing.cancel()
+        await asyncio.wait([routing])
+        return None if routing.cancelled() else routing.result()
+
     archive = read_grown(tree)
     with ThreadPoolExecutor(1, thread_name_prefix="router") as thread:
-        return thread.submit(asyncio.run, route(archive, settings, run)).result()
+        return thread.submit(asyncio.run, unless_stopped()).result()

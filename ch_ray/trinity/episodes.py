@@ -12,6 +12,7 @@ from ch_ray.harness.edits import Commit, Edit
 from ch_ray.harness.lineage import Lineage
 from ch_ray.harness.value import Harness
 from ch_ray.journal.folder import Folder
+from ch_ray.journal.inbox import clear_stop
 from ch_ray.journal.ledger import read_ledger
 from ch_ray.journal.roster import member_folder
 from ch_ray.journal.status import Status
@@ -46,6 +47,7 @@ class Episodes:
         self._ended = ended
         self._room = asyncio.Semaphore(plan.settings.trinity.at_once)
         self._results: dict[str, asyncio.Task[Result]] = {}
+        self._closing = False
         self._halted: str | None = None
 
     def folder_of(self, result: Result) -> Folder:
@@ -60,8 +62,14 @@ class Episodes:
         # Another node may want it too, and a run is halted rather than cancelled.
         return await asyncio.shield(self._results[episode])
 
+    async def drain(self) -> None:
+        """Begin no more, and let those that play end by themselves, with the replies that are paid for."""
+        self._closing = True
+        if self._results:
+            await asyncio.wait(self._results.values())
+
     async def close(self) -> None:
-        self._halted = "its tree stopped"
+        self._closing, self._halted = True, "its tree stopped"
         await asyncio.gather(*self._results.values(), return_exceptions=True)
 
     async def _settle(self, result: Result, settings: RunSettings, harness: Harness) -> Result:
@@ -89,8 +97,8 @@ class Episodes:
             return result
 
     async def _play(self, settings: RunSettings, folder: Folder, harness: Harness) -> Status:
-        if self._halted:
-            raise OverBudgetError(self._halted)
+        if self._closing:
+            raise OverBudgetError("its tree stopped")
         await folder.slow_io(_ready, settings, folder)
         edits = tuple(map(Edit.put, harness))
         commit = Commit(base=-1, edits=edits, author="start", step=0, reason=f"From {self._folder.name}.")
@@ -103,17 +111,20 @@ class Episodes:
 
     async def _await_model(self, result: Result) -> None:
         """Waits out an outage, and raises if the model answers nothing: that is no fault of the episode's."""
-        if self._model is None or self._halted:
+        if self._closing:
+            raise OverBudgetError("its tree stopped")
+        if self._model is None:
             return
         asking = asyncio.ensure_future(self._model.ask(f"probe/{result.episode}/{time.time_ns()}", _PROBE))
-        while not (asking.done() or self._halted):
+        while not (asking.done() or self._closing):
             await asyncio.wait([asking], timeout=0.2)
         if asking.cancel():
-            raise OverBudgetError(self._halted)
+            raise OverBudgetError("its tree stopped")
         if asking.result() is None:
             raise RunError(f"The Explorer's model refuses every request: see {self.folder_of(result)}.")
 
 
 def _ready(settings: RunSettings, folder: Folder) -> None:
     make_out(str(folder), "")
+    clear_stop(folder)
     keep_files(folder, read_ledger(folder), settings)

@@ -12,7 +12,7 @@ from ch_ray.journal.events import State
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.inbox import stop_reason
 from ch_ray.journal.tree import Cost, TreeStatus, stored_tree_status
-from ch_ray.models.protocol import Model
+from ch_ray.models.protocol import Model, Reply, Request
 from ch_ray.runner.book import lock_seconds
 from ch_ray.runner.casting import cast_model
 from ch_ray.runner.crew import Crew, LostError, Post, entered, posts_of
@@ -59,6 +59,21 @@ class Growth(NamedTuple):
         return len(status.rounds), status.episodes, status.roles
 
 
+class _Needed(NamedTuple):
+    """A refusal is not journalled, and says nothing of a node or a task, so no round goes on past one."""
+
+    role: str
+    till: Till
+
+    async def ask(self, at: str, request: Request) -> Reply:
+        if (reply := await self.till.ask(at, request)) is None:
+            raise RunError(
+                f"The {self.role}'s request was refused. {self.till.refusal.rstrip('.')}. The same command "
+                "asks again; a lower evolver.shown or evolver.steps makes the Evolver's requests shorter."
+            )
+        return reply
+
+
 class _Sitting:
     def __init__(self, archive: Archive, gift: Gift | None, purse: Purse, crew: Crew) -> None:
         self._archive, self._gift, self._purse, self._crew = archive, gift, purse, crew
@@ -96,10 +111,17 @@ class _Sitting:
             episodes = Episodes(self._folder, self._plan, self._crew, player, self._purse.note)
             stack.push_async_callback(episodes.close)
             explorer = Explorer(self._plan, episodes, self._crew, player, scratch)
-            trinity = Trinity(self._archive, explorer, self._tills, self._doing.__setitem__)
-            await trinity.grow()
-            if self._gift and not self._gift.among(self._archive.offers):
-                await trinity.offer(self._gift)
+            roles = {role: _Needed(role, till) for role, till in self._tills.items()}
+            trinity = Trinity(self._archive, explorer, roles, self._doing.__setitem__)
+            try:
+                await trinity.grow()
+                if self._gift and not self._gift.among(self._archive.offers):
+                    await trinity.offer(self._gift)
+            except FinishedError:
+                await episodes.drain()
+                for till in self._tills.values():
+                    await till.drain()
+                raise
         return f"trinity.rounds={self._plan.settings.trinity.rounds} was reached"
 
     async def _open_tills(self, stack: AsyncExitStack) -> None:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 
-from ch_ray.runner.till import Till
 from ch_ray.runner.together import all_of
 from ch_ray.trinity.archive import Archive, world_file
+from ch_ray.trinity.asking import Asker
 from ch_ray.trinity.evaluation import Assessor
 from ch_ray.trinity.evolver import Drill, Evolver
 from ch_ray.trinity.explorer import Explorer
@@ -26,7 +26,7 @@ from ch_ray.trinity.worlds.design import Rule, merge_rules
 class Trinity:
     archive: Archive
     explorer: Explorer
-    tills: Mapping[str, Till]
+    tills: Mapping[str, Asker]
     """By role."""
     say: Callable[[str | None, str], None]
     """Is told what a node, or else the whole, is doing."""
@@ -39,9 +39,7 @@ class Trinity:
         settings, tree = archive.plan.settings.trinity, archive.tree
         for number in range(len(archive.rounds), settings.rounds + 1):
             holdings, rules = archive.holdings, archive.rounds[-1].rules if number else ()
-            # An offer may change what a round starts from, and that round must not get the old one's replies.
-            hashes = " ".join(each.on(archive.plan.harness).hash for each in holdings.values())
-            at = f"round/{number}/{sha256(hashes.encode()).hexdigest()[:8]}"
+            at = f"round/{number}"
             grown: list[tuple[Turn, list[Rule]]] = []
             if number and settings.modules:
                 self.say(None, f"round {number} of {settings.rounds}: growing")
@@ -106,6 +104,7 @@ class Trinity:
         cast, base = plan.cast, plan.harness
         model = (self.tills["router"], cast["router"]) if "router" in cast else None
         harnesses = {node.id: holdings[node.id].on(base) for node in tree.candidates}
+        at += "/" + sha256(" ".join(each.hash for each in harnesses.values()).encode()).hexdigest()[:8]
         assessor = Assessor(
             at, plan, self.explorer, Router(tree.candidates, plan.settings.router, model), harnesses
         )

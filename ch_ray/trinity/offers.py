@@ -31,11 +31,14 @@ def gift_of(run: Folder, archive: Archive) -> Gift:
     if is_running(run):
         raise UsageError(f"{run} is still playing. Wait for it, or end it with `ch stop`.")
     ledger, routed, tree = read_run(run), read_routed(run), archive.plan.tree
-    if not (routed and tree and routed.node in (node.id for node in tree.nodes)):
+    nodes = [(archive.folder.name, node.id) for node in tree.nodes] if tree else []
+    if not (routed and (routed.tree, routed.node) in nodes):
         raise UsageError(f"{run} has no node here: it did not start with bootstrap={archive.folder}.")
     if (task := stored_settings(ledger).played) in archive.plan.unseen:
         raise UsageError(f"{run} played {task}, which is unseen. What it learnt must not reach the tree.")
     lineage = ledger.lineage
+    if any(version.run for version in lineage.versions):
+        raise UsageError(f"{run} shared its harness with other runs, which may have played unseen tasks.")
     if not (entries := tuple(edit.entry for edit in between(lineage.at(0), lineage.current) if edit.entry)):
         raise UsageError(f"{run} has added nothing to the harness that it started with.")
     return Gift(f"run {run.name} at {lineage.current.hash[:8]}", routed.node, entries)

@@ -46,7 +46,7 @@ class Grower:
         known, practice = len(self.past), await self._diagnose()
         if practice:
             for number in range(self.plan.settings.evolver.changes):
-                if not await self._change(f"{self.at}/change/{number}", practice):
+                if not await self._change(f"{self._at}/change/{number}/{practice.world}", practice):
                     break
         return Turn(
             node=self.node.id,
@@ -64,7 +64,7 @@ class Grower:
             return None
         self.say("being diagnosed")
         worlds = self.worlds if self.creator else None
-        if not (found := await self.evolver.diagnose(f"{self.at}/diagnosis", case, worlds, self._unfit)):
+        if not (found := await self.evolver.diagnose(f"{self._at}/diagnosis", case, worlds, self._unfit)):
             self.notes.append("The Evolver gave no diagnosis that held.")
             return None
         if not found.missing.strip():
@@ -76,7 +76,7 @@ class Grower:
         self.say("having a world built")
         specimens = await specimens_of(self.explorer, self._harness, self.tasks)
         made = await self.creator.create(
-            f"{self.at}/world", found.design, self.rules, specimens, self._screen
+            f"{self._at}/world", found.design, self.rules, specimens, self._screen
         )
         self.rules = [*self.rules, *made.rules]
         if made.world:
@@ -149,6 +149,11 @@ class Grower:
     async def _unfit(self, world: World) -> str | None:
         verdict = verdict_on(await self._screen(world))
         return None if verdict == "admitted" else f"Its screening now says {verdict}. Design another."
+
+    @property
+    def _at(self) -> str:
+        """An offer or a setting may change a round's course, and a reply is good only for its own harness."""
+        return f"{self.at}/{self._harness.hash}"
 
     @property
     def _harness(self) -> Harness:

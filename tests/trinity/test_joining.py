@@ -1,6 +1,7 @@
 """A tree as the start of a run, and as what a run or a student learns from."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
 import pytest
@@ -14,6 +15,7 @@ from ch_ray.journal.folder import Folder
 from ch_ray.settings import read_settings
 from ch_ray.trinity.archive import Archive
 from tests.playing import add, call, press, served, together
+from tests.processes import wait_for
 from tests.trinity.cast import RIDDLES, cast, tool_of
 
 SOCKS, SECRET = (f"task={RIDDLES}:{name}" for name in ("Socks", "Secret"))
@@ -42,6 +44,14 @@ def test_an_invalid_choice_starts_nothing_and_the_same_command_asks_again(grown,
         play(routed_to("nowhere", None), SOCKS, f"bootstrap={grown.path}", out="a")
     run = play(cast(), SOCKS, "seed=1", "harness=minimal", f"bootstrap={grown.path}", out="a")
     assert run.status.completed
+
+
+def test_a_run_can_be_stopped_while_it_waits_for_its_route(grown, ch, tmp_path):
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(api.run, SOCKS, "model=relay", f"bootstrap={grown.path}", f"out={tmp_path}")
+        wait_for(lambda: running.done() or list(tmp_path.glob("relay/*.json")))
+        ch("stop", tmp_path)
+    assert (running.result().state, running.result().steps) == ("stopped", 0)
 
 
 def test_with_no_model_the_nearest_experience_decides(grown, ch, tmp_path):

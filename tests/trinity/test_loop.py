@@ -6,9 +6,11 @@ from threading import Event
 
 import pytest
 
+from ch_ray.bench.server import Fault
 from ch_ray.errors import RunError, UsageError
 from ch_ray.growing.launch import grow_tree
 from ch_ray.journal.folder import Folder
+from ch_ray.journal.inbox import ask_to_stop
 from ch_ray.models.protocol import Assistant
 from ch_ray.trinity.archive import Archive
 from ch_ray.trinity.standings import standing
@@ -231,6 +233,19 @@ def test_the_budget_stops_every_role_and_a_higher_one_goes_on(grow):
     assert rest.status.usd > first.status.usd > 0
 
 
+def test_a_refused_request_ends_no_round_and_a_silent_router_may_be_corrected(grow, tmp_path):
+    with pytest.raises(RunError, match="evolver's request was refused"):
+        grow(*ON_TASKS, "router.model=relay", diagnosis=lambda request: Fault(400))
+    assert grow(*ON_TASKS, "evolver.shown=1").status.rounds[1].kept == 1
+
+
+def test_an_episode_that_was_stopped_does_not_hold_up_its_tree(grow, grown, tmp_path):
+    [first, _] = grown.archive.rounds[0].cold["parity"].results["count"]
+    ask_to_stop(Folder(tmp_path / "tree" / "runs" / first.episode), "by hand")
+    tree = grow(*ON_TASKS, "trinity.rounds=0")
+    assert tree.archive.rounds[0].cold["parity"].results["count"][0] == first
+
+
 def test_a_relayed_role_is_answered_from_outside_and_a_stop_keeps_its_answer(serve, tmp_path, ch):
     given, tree = words(serve(cast()), tmp_path, *ON_TASKS, "evolver.model=relay"), tmp_path / "tree"
     asked = []
@@ -259,6 +274,7 @@ def test_a_relayed_role_is_answered_from_outside_and_a_stop_keeps_its_answer(ser
 def test_another_experiment_is_refused(copied, grow):
     for word, said in (
         ("seed=1", "seed was 0"),
+        ("limits.idle_steps=9", "idle_steps was 100"),
         ("explorer.training=3", "training was 2"),
         ("trinity.unseen=[]", r"unseen was \[secret"),
     ):

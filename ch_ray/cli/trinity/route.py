@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ch_ray.cli.arguments import add_folder, add_json, add_settings, user_path
+from ch_ray.errors import UsageError
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -29,9 +30,12 @@ def execute(arguments: Namespace) -> None:
     from ch_ray.trinity.bootstrap import route_now
 
     settings = read_settings(arguments.settings)
+    if settings.player == "model" and settings.model.provider == "relay":
+        raise UsageError("model=relay needs a run to wait in. Use `ch run` with bootstrap=.")
     check_game(settings, None, to_play=False)
     with TemporaryDirectory() as scratch:
         routed = route_now(arguments.dir, settings, Folder(Path(scratch)))
+    assert routed, "nobody knows the folder, to stop it"
     if arguments.to:
         write_files(arguments.to, to_files(routed.harness), replace=False)
     if arguments.json:
