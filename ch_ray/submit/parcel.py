@@ -68,9 +68,11 @@ def _needed(path: Path) -> list[Path]:
 def _write(target: Path, notes: Mapping[str, str], trees: Mapping[str, Path]) -> None:
     members = {name: file for place, root in trees.items() for name, file in _files(place, root)}
     sizes = {file: file.stat().st_size for file in members.values()}
+    # Nobody can move ch_ray's own files.
+    largest = max(members, key=lambda name: (not name.startswith("ch_ray/"), sizes[members[name]]))
     too_large = UsageError(
         f"The files to send are over Ray's limit of {MOST_BYTES >> 20} MB, zipped; "
-        f"the largest is {max(sizes, key=sizes.__getitem__)}. {_WAY}"
+        f"the largest is {members[largest]}. {_WAY}"
     )
     if sum(sizes.values()) > _MOST_UNPACKED:
         raise too_large

@@ -193,7 +193,7 @@ def test_a_kill_loses_one_step_and_leads_to_the_same_weights(
 
 
 def test_a_gpus_bf16_and_checkpoints_learn_too(model, tmp_path, monkeypatch):
-    monkeypatch.setattr(network, "_precision", lambda _: torch.bfloat16)
+    monkeypatch.setattr(network, "_precision", lambda *_: torch.bfloat16)
     (school := School(model, LORA)).pupil.checkpoint_gradients()
     runs = []
     school.pupil.placement.adapted[0].mlp.register_forward_pre_hook(
