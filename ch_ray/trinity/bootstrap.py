@@ -64,7 +64,7 @@ def route_now(tree: Folder, settings: RunSettings, run: Folder) -> Routed | None
 
     async def unless_stopped() -> Routed | None:
         routing = asyncio.create_task(route(archive, settings, run))
-        while not (routing.done() or await run.io(stop_reason, run)):
+        while not routing.done() and await run.io(stop_reason, run) is None:
             await asyncio.wait([routing], timeout=0.2)
         routing.cancel()
         await asyncio.wait([routing])
