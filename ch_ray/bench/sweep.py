@@ -7,13 +7,10 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
 from ch_ray.bench.server import ScriptedServer
+from ch_ray.bench.usage import usage
 from ch_ray.errors import RunError, UsageError
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.roster import Roster, member_statuses, read_roster
@@ -76,9 +73,9 @@ def _measure(sweep: "subprocess.Popen[bytes]", out: Path, ideal: float, seconds:
     launched = time.monotonic()
     while min(before := steps(), default=0) < _WARM_STEPS:
         time.sleep(2)
-    began, used = time.monotonic(), _usage(sweep.pid)[1]
+    began, used = time.monotonic(), usage(sweep.pid)[1]
     time.sleep(seconds)
-    after, ended, (memory, cpu) = steps(), time.monotonic(), _usage(sweep.pid)
+    after, ended, (memory, cpu) = steps(), time.monotonic(), usage(sweep.pid)
     taken = max(sum(after) - sum(before), 1)
     cpu.subtract(used)
     written = sum(file.stat().st_size for file in out.glob("runs/*/journal/*"))
@@ -94,17 +91,3 @@ def _measure(sweep: "subprocess.Popen[bytes]", out: Path, ideal: float, seconds:
         memory_mb_by_process={name: size >> 20 for name, size in memory.most_common()},
         cpu_ms_a_step_by_process={name: round(ms / taken, 1) for name, ms in cpu.most_common()},
     )
-
-
-def _usage(pid: int) -> tuple[Counter[str], Counter[str]]:
-    """Bytes and CPU milliseconds, by the kind of process."""
-    memory, cpu, root = Counter[str](), Counter[str](), psutil.Process(pid)
-    for process in (root, *root.children(recursive=True)):
-        with suppress(psutil.Error):
-            title = " ".join(process.cmdline())
-            actor = title.removeprefix("ray::").split(".")[0].strip() if title.startswith("ray::") else ""
-            kind = "ch sweep" if process == root else actor or ("sandbox" if "boot.py" in title else "Ray")
-            info = process.memory_full_info()
-            memory[kind] += getattr(info, "pss", info.uss)
-            cpu[kind] += round(1000 * sum(process.cpu_times()[:2]))
-    return memory, cpu

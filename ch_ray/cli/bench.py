@@ -5,6 +5,9 @@ benchmarks:
   explorer   first=0 count=10 presses=20000       how far a player gets that only explores and presses A
   faults     kills=200 bad_replies=False reply_ms=0 seed=0 steps=40    whether runs that are killed at
              random end as unbroken ones; exit status 1 if not
+  step       steps=2000                           a step of one press, against bare PyBoy and a PNG
+  skill      calls=40 presses=100                 a skill's press and map read, against bare PyBoy
+  soak       steps=100000 memories=5000 early=1000    time and memory late in a run, against early in it
   sweep      runs=360 reply_seconds=5 seconds=120    a sweep's share of the pace that its model allows
   student    online=DIR offline=DIR first=1001 count=5 steps=500 players=rule,online out=DIR    how far the
              tiny model gets before and after `ch colearn`, beside random presses and a rule
@@ -33,6 +36,9 @@ BENCHMARKS = {
     "worlds": "ch_ray.bench.worlds:bench_worlds",
     "explorer": "ch_ray.bench.explorer:bench_explorer",
     "faults": "ch_ray.bench.faults:bench_faults",
+    "step": "ch_ray.bench.pace.presses:bench_step",
+    "skill": "ch_ray.bench.pace.presses:bench_skill",
+    "soak": "ch_ray.bench.pace.soak:bench_soak",
     "sweep": "ch_ray.bench.sweep:bench_sweep",
     "student": "ch_ray.bench.student.table:bench_student",
     "verified": "ch_ray.bench.verified:bench_verified",

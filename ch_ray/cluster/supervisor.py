@@ -78,6 +78,10 @@ class RayCluster:
                     "The same command continues it."
                 )
 
+    @property
+    def is_up(self) -> bool:
+        return bool(self._driver and self._driver.ready)
+
     def waiting(self, folder: Folder) -> str | None:
         return self._driver.waiting.get(str(folder)) if self._driver else None
 

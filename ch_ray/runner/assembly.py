@@ -58,7 +58,11 @@ async def assemble(
         crew.place("HarnessStore", HarnessStore, list(versions), settings.harness)
     )
     weights = coaching.weights or await weights_in_force(book, stack)
-    models = await cast_models(settings, book.folder, crew, stack, weights.adapter if weights else None)
+    models = (
+        dict.fromkeys(settings.roles, coaching.model)
+        if coaching.model
+        else await cast_models(settings, book.folder, crew, stack, weights.adapter if weights else None)
+    )
     store = Examiner(store, settings.sandbox, settings.agent)
     setup, state_hash = await stage.setup(), await restore_game(book, stage)
 

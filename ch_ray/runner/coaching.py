@@ -9,6 +9,7 @@ from ch_ray.agent.protocols import Site
 from ch_ray.envs.protocol import Observation
 from ch_ray.harness.edits import Version
 from ch_ray.journal.ledger import Ledger, Reader
+from ch_ray.models.protocol import Model
 from ch_ray.runner.kept import Opening
 from ch_ray.runner.weights import Weights
 
@@ -31,6 +32,8 @@ class Coaching(NamedTuple):
     """What a new run starts from, in place of its bundle."""
     player: Callable[[Agent, Opening, AsyncExitStack], Awaitable[Player]] | None = None
     """Makes who takes the steps, in place of the agent's model."""
+    model: Model | None = None
+    """Answers for every role, in place of the models that the settings name."""
 
 
 UNCOACHED = Coaching()

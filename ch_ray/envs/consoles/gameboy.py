@@ -93,6 +93,11 @@ class GameBoy:
         return b"".join(self.read(start, 0x1000) for start in (0xC000, *upper)) + self.read(0xFF80, 0x7F)
 
     @property
+    def frames(self) -> int:
+        """How many have passed."""
+        return int(self._pyboy.frame_count)
+
+    @property
     def stack_pointer(self) -> int:
         return int(self._pyboy.register_file.SP)
 

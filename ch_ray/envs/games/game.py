@@ -59,6 +59,11 @@ class Game(Generic[AnyReader]):
         self._sight.remember()
         self._stamp = f"snapshot {_SNAPSHOT_FORMAT}, {console.identity}\n".encode()
 
+    @property
+    def console(self) -> Console:
+        """For benchmarks. Whoever runs it directly leaves the game out of step."""
+        return self._console
+
     def observe(self, *, frame: bool = True) -> Observation:
         description = Description(self.place(), self.reader.scene(), self._sight.area())
         return description.observation(self._png() if frame else None)

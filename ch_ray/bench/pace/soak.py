@@ -1,0 +1,112 @@
+"""Whether a long run with many memories is as quick and as small as a young one, and resumes at once."""
+
+import random
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Literal
+
+from ch_ray.bench.pace.timed import Instant, Readings, Timed, settings_for
+from ch_ray.cluster.supervisor import RayCluster
+from ch_ray.envs.protocol import Observation
+from ch_ray.errors import RunError, UsageError
+from ch_ray.journal.folder import Folder
+from ch_ray.journal.ledger import Ledger, read_run
+from ch_ray.launch import open_cluster
+from ch_ray.values import JsonObject, Value
+
+
+class SoakResult(Value):
+    ratio: float
+    """The greater of the two below."""
+    time_ratio: float
+    memory_ratio: float
+    disk_kb_a_step: float
+    resume_seconds: float
+    """From Ray being up to the end of the next step."""
+    steps: int
+    memories: int
+    early_ms_a_step: float
+    late_ms_a_step: float
+    early_memory_mb: int
+    late_memory_mb: int
+
+
+class _Diarist(Instant):
+    """Keeps memories at an even rate. They are in the game's own words, so that nearly all match a query."""
+
+    def __init__(self, memories: int, steps: int) -> None:
+        self._memories, self._steps = memories, steps
+        self._due: list[JsonObject] = []
+
+    def see(self, ledger: Ledger, observation: Observation) -> None:
+        wanted = min((ledger.steps + 1) * self._memories // self._steps, self._memories)
+        self._due = [
+            {
+                "id": f"note_{number}",
+                "title": f"{observation.place.location} at step {ledger.steps}",
+                "content": f"{observation.brief} {observation.text.splitlines()[-1]}",
+            }
+            for number in range(len(ledger.lineage.current.memories), wanted)
+        ]
+
+    def calls(self, dice: random.Random) -> list[tuple[str, JsonObject]]:
+        entries = [{**entry, "importance": dice.randint(1, 5)} for entry in self._due]
+        add: JsonObject = {"action": "add", "entries": [*entries]}
+        return [("process_memory", add)] * bool(entries) + super().calls(dice)
+
+
+def bench_soak(
+    steps: int = 100_000,
+    memories: int = 5000,
+    early: int = 1000,
+    cluster: Literal["local", "inline"] = "local",
+) -> SoakResult:
+    """Each time is the mean of the `early` - 1 steps that follow, refinements included.
+
+    By default the run then ends one step short of a snapshot of its ledger: the worst place to resume from.
+    """
+    if not (2 <= early <= steps and 0 <= memories <= min(steps, 9000)):
+        raise UsageError("early is from 2 to steps, and memories is at most steps and at most 9,000.")
+    last, model = steps + early - 1, _Diarist(memories, steps)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Folder(Path(scratch))
+
+        def sit(until: int, *weigh_after: int) -> tuple[Readings, float]:
+            settings = settings_for(folder, f"limits.steps={until}", f"cluster={cluster}")
+            return _sit(Timed(folder, settings, model, weigh_after))
+
+        readings, _ = sit(last, early, steps)
+        if last not in readings.seconds:
+            raise RunError(f"The run ended at step {max(readings.seconds)}, before step {last:,}.")
+        disk = sum(file.stat().st_size for file in folder.path.rglob("*") if file.is_file())
+        resumed, up_at = sit(last + 1)
+        kept = len(read_run(folder).lineage.current.memories)
+    young, old = readings.mean_ms(early + 1, 2 * early - 1), readings.mean_ms(steps + 1, last)
+    growth = readings.memory[steps] / readings.memory[early]
+    return SoakResult(
+        ratio=round(max(old / young, growth), 2),
+        time_ratio=round(old / young, 2),
+        memory_ratio=round(growth, 2),
+        disk_kb_a_step=round(disk / last / 1024, 1),
+        resume_seconds=round(resumed.first_step_at - up_at, 1),
+        steps=steps,
+        memories=kept,
+        early_ms_a_step=round(young, 2),
+        late_ms_a_step=round(old, 2),
+        early_memory_mb=readings.memory[early] >> 20,
+        late_memory_mb=readings.memory[steps] >> 20,
+    )
+
+
+def _sit(job: Timed) -> tuple[Readings, float]:
+    """On a new Ray. Also gives the time at which that was up."""
+    with open_cluster(job.settings) as cluster, ThreadPoolExecutor(1) as thread:
+        working = thread.submit(cluster.work, job)
+        while isinstance(cluster, RayCluster) and not (cluster.is_up or working.done()):
+            time.sleep(0.01)
+        up_at = time.time()
+        if (readings := working.result()) is None:
+            raise RunError("The run was stopped.")
+    return readings, up_at
