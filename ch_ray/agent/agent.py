@@ -22,7 +22,7 @@ from ch_ray.harness.entries import PLURALS, Kind, Skill, Subagent
 from ch_ray.harness.lineage import net
 from ch_ray.harness.search import Index
 from ch_ray.harness.value import Harness
-from ch_ray.journal.events import Outcome, Played, Prompted
+from ch_ray.journal.events import Opening, Outcome, Played, Prompted
 from ch_ray.journal.ledger import Ledger
 from ch_ray.models.protocol import Call
 from ch_ray.models.settings import ModelSettings
@@ -55,6 +55,7 @@ class Agent:
     def follow(self, rules: Rules) -> None:
         """Offer the tools of these rules from the next step on."""
         self._rules = rules
+        self._opened: tuple[Harness, int | None, Opening] | None = None
         self._plain = Toolbox(self, rules.offered, rules, terse=self._terse)
         names = (*rules.offered, *["call_module"] * (rules.settings.modules == "call"))
         self._counselled = Toolbox(self, names, rules, terse=self._terse, counsel=self.counsel)
@@ -72,8 +73,7 @@ class Agent:
 
         async def make(at: str) -> Prompted:
             said = await self.counsel.before(observation)
-            room = self.ledger.fitness.room
-            opening = open_with(self.harness, self._rules, self.toolbox.specs, terse=self._terse, room=room)
+            opening = self._opening()
             if self._rules.settings.stateless:
                 return self._context.alone(at, opening, observation, said)
             return self._context.prompt(
@@ -88,6 +88,14 @@ class Agent:
             )
 
         return await once(self.clerk, (site / "prompt").at, make)
+
+    def _opening(self) -> Opening:
+        """Written again only when what it is made of has changed."""
+        harness, room = self.harness, self.ledger.fitness.room
+        if not self._opened or self._opened[0] is not harness or self._opened[1] != room:
+            opening = open_with(harness, self._rules, self.toolbox.specs, terse=self._terse, room=room)
+            self._opened = harness, room, opening
+        return self._opened[2]
 
     def _recap(self) -> str:
         steps, wanted = list(self.ledger.recent), 0 if self._terse else self._rules.settings.recap

@@ -1,7 +1,7 @@
 """What the agent needs from whoever runs it. Any of these may be in another process."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from hashlib import sha256
 from typing import NamedTuple, Protocol, TypeVar, cast
 
@@ -31,7 +31,7 @@ class Site:
     """How many sub-agents deep."""
 
     def __truediv__(self, part: str | int) -> "Site":
-        return replace(self, at=f"{self.at}/{part}")
+        return Site(f"{self.at}/{part}", self.role, self.step, self.run_seed, self.depth)
 
     @property
     def seed(self) -> int:

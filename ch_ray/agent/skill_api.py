@@ -30,7 +30,10 @@ class SkillApi:
         look: Callable[[bool], Observation],
         act: Callable[[str], None] | None = None,
         relay: Callable[[str, JsonObject], Json] | None = None,
+        chart: Callable[[], JsonObject | None] | None = None,
     ) -> None:
+        """`chart` gives the same as `look` does of the map, but sooner."""
+        self._chart = chart or (lambda: look(False).map)
         self._rules = rules
         self._look = look
         self._act = act
@@ -128,7 +131,7 @@ class SkillApi:
         return {"success": True, **observation.state, "screenshot_base64": screenshot}
 
     def _map(self, _: JsonObject) -> Json:
-        if (data := self._look(False).map) is None:
+        if (data := self._chart()) is None:
             raise BadCallError("There is no map on this screen.")
         return {"success": True, **data}
 

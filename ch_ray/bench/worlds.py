@@ -2,9 +2,11 @@
 
 import random
 import statistics
+from collections.abc import Iterator
 from contextlib import closing
+from itertools import islice
 
-from ch_ray.envs.games.lantern import open_lantern
+from ch_ray.envs.games.lantern import Lantern, open_lantern
 from ch_ray.envs.games.lantern.oracles.solver import Solver
 from ch_ray.envs.settings import EnvSettings
 from ch_ray.errors import UsageError
@@ -50,8 +52,13 @@ def solve(world: int, random_presses: int = 0) -> int | None:
     with closing(game):
         for button in random.Random(world).choices(game.spec.actions, k=random_presses):
             game.act(button)
-        solver, presses = Solver(game.reader), 0
-        while presses < PATIENCE and (advice := solver.button()):
-            game.act(advice)
-            presses += 1
+        presses = sum(1 for _ in islice(solving(game), PATIENCE))
         return presses if progress.milestones[-1] in progress.met() else None
+
+
+def solving(game: Lantern) -> Iterator[str]:
+    """The solver's buttons, each once it has been pressed."""
+    solver = Solver(game.reader)
+    while button := solver.button():
+        game.act(button)
+        yield button

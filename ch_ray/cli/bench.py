@@ -6,7 +6,7 @@ benchmarks:
   faults     kills=200 bad_replies=False reply_ms=0 seed=0 steps=40    whether runs that are killed at
              random end as unbroken ones; exit status 1 if not
   step       steps=2000                           a step of one press, against bare PyBoy and a PNG
-  skill      calls=40 presses=100                 a skill's press and map read, against bare PyBoy
+  skill      calls=20 presses=100                 a skill's press and map read, against bare PyBoy
   soak       steps=100000 memories=5000 early=1000    time and memory late in a run, against early in it
   sweep      runs=360 reply_seconds=5 seconds=120    a sweep's share of the pace that its model allows
   student    online=DIR offline=DIR first=1001 count=5 steps=500 players=rule,online out=DIR    how far the

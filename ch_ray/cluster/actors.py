@@ -177,7 +177,8 @@ POSTS: Mapping[Post, type[Host]] = {
 def spawn(kind: type[Host], **options: object) -> Any:  # noqa: ANN401 - Ray's handles are not typed
     """It asks for no CPU of its own, and takes any number of calls at once."""
     actor: Any = ray.remote(kind)
-    return actor.options(num_cpus=0, max_concurrency=100_000, **options).remote()
+    # Ray would otherwise report each call, of which a sweep makes millions, to its control service.
+    return actor.options(num_cpus=0, max_concurrency=100_000, enable_task_events=False, **options).remote()
 
 
 async def answers(call: Awaitable[object]) -> bool:

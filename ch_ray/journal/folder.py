@@ -17,6 +17,8 @@ from ch_ray.errors import RunError, UsageError
 P = ParamSpec("P")
 T = TypeVar("T")
 
+_APPENDING = os.O_WRONLY | os.O_APPEND | os.O_CREAT
+
 
 @dataclass(frozen=True)
 class Folder:
@@ -64,15 +66,21 @@ class Folder:
 
     def append(self, name: str, data: bytes) -> None:
         """Survives a kill once this returns, and a power cut after `sync`."""
-        file = self.path / name
         with self._writing():
-            file.parent.mkdir(exist_ok=True)
-            with file.open("ab") as stream:
-                stream.write(data)
+            try:
+                descriptor = os.open(self._file(name), _APPENDING, 0o666)
+            except FileNotFoundError:
+                (self.path / name).parent.mkdir(exist_ok=True)
+                descriptor = os.open(self._file(name), _APPENDING, 0o666)
+            try:
+                while data:
+                    data = data[os.write(descriptor, data) :]
+            finally:
+                os.close(descriptor)
 
     def sync(self, name: str) -> None:
         with self._writing():
-            descriptor = os.open(self.path / name, os.O_RDONLY)
+            descriptor = os.open(self._file(name), os.O_RDONLY)
             try:
                 os.fsync(descriptor)
             finally:
@@ -90,7 +98,7 @@ class Folder:
     def get(self, name: str, start: int = 0, count: int | None = None) -> bytes | None:
         """The file, or at most `count` bytes of it from `start`."""
         try:
-            with (self.path / name).open("rb") as file:
+            with open(self._file(name), "rb") as file:  # noqa: PTH123
                 file.seek(start)
                 return file.read(count)
         except (FileNotFoundError, NotADirectoryError):
@@ -106,7 +114,11 @@ class Folder:
 
     def list(self, directory: str) -> list[str]:
         """The names of a directory's files, sorted, less hidden ones."""
-        return sorted(f"{directory}/{file.name}" for file in (self.path / directory).glob("[!.]*"))
+        try:
+            names = os.listdir(self._file(directory))  # noqa: PTH208
+        except (FileNotFoundError, NotADirectoryError, PermissionError):
+            return []
+        return sorted(f"{directory}/{name}" for name in names if not name.startswith("."))
 
     def sizes(self, directory: str) -> dict[str, int]:
         """The same names as `list`, each with its size in bytes."""
@@ -149,6 +161,10 @@ class Folder:
 
     def confirm_locks(self, *, afresh: bool = False) -> None:
         """Raises `RunError` if this process has lost a lock that it took here. On a disk it cannot."""
+
+    def _file(self, name: str) -> str:
+        """For what every step does: to join two paths takes longer than to write a record."""
+        return f"{self.path}/{name}"
 
     @contextmanager
     def _writing(self) -> Iterator[None]:

@@ -3,6 +3,8 @@
 import sys
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable
+from functools import reduce
+from operator import add
 
 from ch_ray.envs.protocol import Place
 from ch_ray.errors import UsageError
@@ -98,7 +100,7 @@ class Ledger:
 
     @property
     def spent(self) -> Spending:
-        return sum(self.spending.values(), Spending())
+        return reduce(add, self.spending.values()) if self.spending else Spending()
 
     @property
     def last_progress(self) -> int:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from datetime import UTC, datetime
+from typing import cast
 
 from ch_ray.agent.agent import Agent
 from ch_ray.agent.modules.examination import Examiner
@@ -27,6 +28,7 @@ from ch_ray.runner.fitting import Fitting
 from ch_ray.runner.gate import Gate
 from ch_ray.runner.kept import opening
 from ch_ray.runner.limits import Clock
+from ch_ray.runner.lookahead import Lookahead
 from ch_ray.runner.policy import policy_for
 from ch_ray.runner.refinery import Refinery
 from ch_ray.runner.rollouts import Rollouts
@@ -65,6 +67,8 @@ async def assemble(
     )
     store = Examiner(store, settings.sandbox, settings.agent)
     setup, state_hash = await stage.setup(), await restore_game(book, stage)
+    # To look at a task may be slow, or change it.
+    stage = cast("Stage", Lookahead(stage)) if setup.spec.kind == "game" else stage
 
     rules, clock = settings.rules(setup.spec), Clock(ledger.seconds)
     clerk = RunClerk(book, store, models, settings, clock, Gate(crew.commons, book, settings))

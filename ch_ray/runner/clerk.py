@@ -46,6 +46,7 @@ class RunClerk:
         self._store = store
         self._models = models
         self._settings = settings
+        self._roles = settings.roles
         self._clock = clock
         self._gate = gate
         self._flights: dict[str, asyncio.Task[Replied]] = {}
@@ -98,7 +99,7 @@ class RunClerk:
             await asyncio.gather(*flights.values(), return_exceptions=True)
 
     async def _fly(self, at: str, role: Role, request: Request) -> Replied:
-        if self._settings.roles[role].provider == "relay":
+        if self._roles[role].provider == "relay":
             self._relayed.add(at)
         try:
             event = Replied(at=at, role=role, reply=await self._persist(at, role, request))
@@ -123,7 +124,7 @@ class RunClerk:
             ticket = await self._await_turn(at, role)
             patience.queued += time.monotonic() - asked
             self._book.folder.require_room(
-                _SPARE_BYTES + _BYTES_A_TOKEN * settings.roles[role].max_output_tokens
+                _SPARE_BYTES + _BYTES_A_TOKEN * self._roles[role].max_output_tokens
             )
             began = self._clock.seconds
             try:
@@ -195,6 +196,7 @@ class RunClerk:
         )
 
     def _is_proven(self, role: Role) -> bool:
-        spending = self._book.ledger.spending
-        roles = self._settings.roles
-        return any(other in self._models and roles[other] == roles[role] for other in spending)
+        spending, roles = self._book.ledger.spending, self._roles
+        return role in spending or any(
+            other in self._models and roles[other] == roles[role] for other in spending
+        )

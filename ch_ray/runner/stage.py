@@ -27,6 +27,10 @@ _RECORDED = 50
 """Of a skill's inputs, for trials where the environment cannot be copied."""
 
 
+Survey = tuple[Observation, dict[str, int]]
+"""What the next step begins with, and the presses at which each milestone was reached."""
+
+
 class Setup(NamedTuple):
     spec: Spec
     milestones: tuple[str, ...]
@@ -58,9 +62,8 @@ class Stage:
     async def look(self, frame: bool) -> Observation:
         return await self._do(lambda: self._environment.observe(frame=frame))
 
-    async def survey(self) -> tuple[Observation, dict[str, int]]:
-        """What the next step begins with, and the presses at which each milestone was reached."""
-        return await self.look(True), dict(self._play.reached)
+    async def survey(self) -> Survey:
+        return await self._do(self._survey)
 
     async def standing(self, known: int) -> Standing | None:
         return await self._do(lambda: self._play.standing(known))
@@ -84,18 +87,15 @@ class Stage:
         return any(name in self._play.reached for name in goal) or self._play.refusal is not None
 
     async def act(self, actions: Sequence[str]) -> Acted:
-        def act() -> Acted:
-            take, pages, refusal = Take(self._play), [], None
-            try:
-                for index, action in enumerate(actions):
-                    if index:
-                        pages.append(self._environment.observe(frame=False).screen_text)
-                    take.act(action)
-            except (IllegalActionError, Abort) as error:
-                refusal = str(error)
-            return Acted(take.played(), refusal, [page for page, _ in groupby(pages) if page])
+        return await self._do(lambda: self._act(actions))
 
-        return await self._do(act)
+    async def act_and_survey(self, actions: Sequence[str]) -> tuple[Acted, Survey]:
+        return await self._do(lambda: (self._act(actions), self._survey()))
+
+    async def run_and_survey(
+        self, script: Script, relay: Relay | None
+    ) -> tuple[tuple[Verdict, Played], Survey]:
+        return await self.run(script, relay), await self.survey()
 
     async def run(self, script: Script, relay: Relay | None) -> tuple[Verdict, Played]:
         loop = asyncio.get_running_loop()
@@ -116,7 +116,8 @@ class Stage:
                 take.act(action)
                 seen.extend([look(False)] if 0 < len(seen) <= _RECORDED else [])
 
-            api = SkillApi(self._rules, look, act, ask) if relay else SkillApi(self._rules, look)
+            chart = self._environment.map if isinstance(self._environment, Game) else None
+            api = SkillApi(self._rules, look, act, ask, chart) if relay else SkillApi(self._rules, look)
             verdict = api.run(self._sandbox, script, self._closing)
             return verdict, take.played().model_copy(update={"seen": tuple(seen)})
 
@@ -148,6 +149,20 @@ class Stage:
         if self._sandbox and (last := await self._do(lambda: SANDBOXES.leave(self._rules.limits))):
             await self._do(last.close)
         self._thread.shutdown()
+
+    def _act(self, actions: Sequence[str]) -> Acted:
+        take, pages, refusal = Take(self._play), [], None
+        try:
+            for index, action in enumerate(actions):
+                if index:
+                    pages.append(self._environment.observe(frame=False).screen_text)
+                take.act(action)
+        except (IllegalActionError, Abort) as error:
+            refusal = str(error)
+        return Acted(take.played(), refusal, [page for page, _ in groupby(pages) if page])
+
+    def _survey(self) -> Survey:
+        return self._environment.observe(frame=True), dict(self._play.reached)
 
     async def _do(self, work: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._thread, work)

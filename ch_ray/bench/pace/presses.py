@@ -2,11 +2,16 @@
 
 import random
 import tempfile
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
 from ch_ray.bench.pace.bare import bare_ms
-from ch_ray.bench.pace.timed import BUTTONS, NO_REFINEMENT, Instant, Timed, settings_for
+from ch_ray.bench.pace.timed import Instant, Timed, settings_for
+from ch_ray.bench.worlds import solving
+from ch_ray.envs.games.lantern import open_lantern
 from ch_ray.envs.protocol import Observation
 from ch_ray.errors import RunError, UsageError
 from ch_ray.journal.folder import Folder
@@ -14,11 +19,9 @@ from ch_ray.journal.ledger import Ledger, read_run
 from ch_ray.launch import open_cluster
 from ch_ray.values import JsonObject, Value
 
-_WANDER = f"""\
-import random
-
-for _ in range(args["presses"]):
-    tools["press_buttons"](buttons=[random.choice({BUTTONS})])
+_WALK = """\
+for button in args["buttons"]:
+    tools["press_buttons"](buttons=[button])
     result = tools["get_map_data"]()["player"]
 """
 
@@ -32,52 +35,68 @@ class PressResult(Value):
     presses: int
 
 
-class _Wanderer(Instant):
-    """Writes a skill, and then runs it at every step."""
+class _Presser(Instant):
+    """Takes a route, so many buttons at a step."""
 
-    def __init__(self, presses: int) -> None:
-        self._presses = presses
-        self._written = False
+    def __init__(self, route: Sequence[str], each: int) -> None:
+        self._route, self._each, self._done = route, each, 0
 
     def see(self, ledger: Ledger, observation: Observation) -> None:
-        self._written = bool(ledger.lineage.current.skills)
+        self._done = ledger.presses
+
+    @property
+    def _next(self) -> JsonObject:
+        return {"buttons": [*self._route[self._done : self._done + self._each]]}
 
     def calls(self, dice: random.Random) -> list[tuple[str, JsonObject]]:
-        skill: JsonObject = {"id": "wander", "name": "Wander", "description": "At random.", "code": _WANDER}
+        return [("press_buttons", self._next)]
+
+
+class _Walker(_Presser):
+    """The same, through a skill that it writes first."""
+
+    def calls(self, dice: random.Random) -> list[tuple[str, JsonObject]]:
+        skill: JsonObject = {"id": "walk", "name": "Walk", "description": "Takes a route.", "code": _WALK}
         write: JsonObject = {"action": "add", "entries": [skill]}
-        run: JsonObject = {"skill_id": "wander", "args": {"presses": self._presses}}
-        return [("process_skill", write)] * (not self._written) + [("run_skill", run)]
+        run: JsonObject = {"skill_id": "walk", "args": self._next}
+        return [("process_skill", write)] * (not self._done) + [("run_skill", run)]
 
 
 def bench_step(steps: int = 2000, cluster: Literal["local", "inline"] = "local") -> PressResult:
     """A step of one press, against the same frames and a PNG from Pillow."""
-    return _measure(Instant(), steps, 1, cluster, png=True)
+    return _measure(_Presser, steps, 1, cluster, png=True)
 
 
 def bench_skill(
-    calls: int = 40, presses: int = 100, cluster: Literal["local", "inline"] = "local"
+    calls: int = 20, presses: int = 100, cluster: Literal["local", "inline"] = "local"
 ) -> PressResult:
     """A press and a map read, with their share of the step that runs the skill, against the same frames."""
     if not 1 <= presses <= 1000:
         raise UsageError("presses is from 1 to 1,000, the most that one call of a skill may make.")
-    return _measure(_Wanderer(presses), calls, presses, cluster, png=False)
+    return _measure(_Walker, calls, presses, cluster, png=False)
 
 
-def _measure(model: Instant, steps: int, each: int, cluster: str, *, png: bool) -> PressResult:
-    """The first steps, which import and compile, are left out on both sides."""
+def _measure(
+    player: Callable[[Sequence[str], int], Instant], steps: int, each: int, cluster: str, *, png: bool
+) -> PressResult:
+    """On the solver's route through the game. The first steps, which import and compile, are left out."""
     if steps < 1:
         raise UsageError("There must be at least one step to measure.")
     warm = steps // 20 + 1
     with tempfile.TemporaryDirectory() as scratch:
         folder = Folder(Path(scratch))
-        settings = settings_for(folder, NO_REFINEMENT, f"limits.steps={warm + steps}", f"cluster={cluster}")
+        words = ("refiner.warmup=1000000", f"limits.steps={warm + steps}", f"cluster={cluster}")
+        settings, wanted = settings_for(folder, *words), (warm + steps) * each
+        with closing(open_lantern(settings)[0]) as game:
+            route = list(islice(solving(game), wanted))
+        if len(route) < wanted:
+            raise UsageError(f"That takes {wanted:,} presses, and the game is won after {len(route):,}.")
         with open_cluster(settings) as actors:
-            readings = actors.work(Timed(folder, settings, model))
-        inputs = read_run(folder).inputs
-    if readings is None or len(inputs) != (warm + steps) * each:
-        raise RunError(f"The run made {len(inputs):,} presses, and not {(warm + steps) * each:,}.")
+            readings = actors.work(Timed(folder, settings, player(route, each)))
+        if readings is None or read_run(folder).inputs != route:
+            raise RunError("The run did not take the whole of its route.")
     ms = readings.mean_ms(warm + 1, warm + steps) / each
-    floor, frames = bare_ms(settings, inputs, warm * each, png=png)
+    floor, frames = bare_ms(settings, route, warm * each, png=png)
     return PressResult(
         ratio=round(ms / floor, 2),
         ms=round(ms, 2),

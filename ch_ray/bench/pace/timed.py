@@ -20,8 +20,7 @@ from ch_ray.runner.settings import RunSettings
 from ch_ray.settings import read_settings
 from ch_ray.values import JsonObject
 
-BUTTONS = ("UP", "DOWN", "LEFT", "RIGHT", "A")
-NO_REFINEMENT = "refiner.warmup=1000000000"
+_BUTTONS = ("UP", "DOWN", "LEFT", "RIGHT", "A")
 
 
 def settings_for(folder: Folder, *words: str) -> RunSettings:
@@ -37,7 +36,7 @@ class Instant:
         """Is told how things stand before each step."""
 
     def calls(self, dice: random.Random) -> list[tuple[str, JsonObject]]:
-        return [("press_buttons", {"buttons": [dice.choice(BUTTONS)]})]
+        return [("press_buttons", {"buttons": [dice.choice(_BUTTONS)]})]
 
     async def reply(self, request: Request) -> Reply:
         plays = any(tool.name == "press_buttons" for tool in request.tools)

@@ -27,11 +27,10 @@ class Description:
     def __init__(self, place: Place, scene: Scene, area: Area) -> None:
         self._place, self._scene, self._area = place, scene, area
         self._x, self._y = place.x or 0, place.y or 0
-        cells = [list(row) for row in area.rows]
+        self._grid = grid = [*area.rows]
         for x, y, symbol in (*(sprite[:3] for sprite in area.sprites), (self._x, self._y, PLAYER)):
-            if 0 <= y < len(cells) and 0 <= x < len(cells[y]):
-                cells[y][x] = symbol
-        self._grid = ["".join(row) for row in cells]
+            if 0 <= y < len(grid) and 0 <= x < len(grid[y]):
+                grid[y] = grid[y][:x] + symbol + grid[y][x + 1 :]
         self._map_is_shown = (
             scene.mode in ("overworld", "dialog") and cell(self._grid, self._x, self._y) == PLAYER
         )
@@ -46,7 +45,7 @@ class Description:
             frame=frame,
             landmarks=self._landmarks(),
             state=self._state(),
-            map=self._map(),
+            map=self.map(),
         )
 
     def _heading(self) -> str:
@@ -167,7 +166,7 @@ class Description:
             },
         }
 
-    def _map(self) -> JsonObject:
+    def map(self) -> JsonObject:
         grid: JsonObject = {} if self._scene.battle or not self._grid else {"grid": [*self._grid]}
         steps: JsonObject = {"steps": [[*step] for step in self._area.steps]} if self._area.steps else {}
         return {

@@ -56,6 +56,9 @@ class FrameGame(Game[Reader]):
             state={"state_text": text, "location": place.location},
         )
 
+    def map(self) -> None:
+        return None
+
 
 def open_frames(
     settings: EnvSettings, rom: bytes | None = None, kept: Kept = NOTHING_KEPT

@@ -1,7 +1,6 @@
 """Any cartridge as an environment: a console, the game's reader, and a view."""
 
 import hashlib
-import io
 import zlib
 from collections.abc import Callable
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -10,10 +9,12 @@ from PIL import Image
 
 from ch_ray.envs.consoles.protocol import Console
 from ch_ray.envs.games.describe import Description
+from ch_ray.envs.games.png import doubled_png
 from ch_ray.envs.games.reader import Reader
 from ch_ray.envs.games.views import Sight
 from ch_ray.envs.protocol import RESET, IllegalActionError, Observation, Place, Spec, StaleSnapshotError
 from ch_ray.envs.settings import View
+from ch_ray.values import JsonObject
 
 WAIT = "WAIT"
 
@@ -65,8 +66,11 @@ class Game(Generic[AnyReader]):
         return self._console
 
     def observe(self, *, frame: bool = True) -> Observation:
-        description = Description(self.place(), self.reader.scene(), self._sight.area())
-        return description.observation(self._png() if frame else None)
+        return self._describe().observation(self._png() if frame else None)
+
+    def map(self) -> JsonObject | None:
+        """An observation's `map`, at a fraction of its cost: a skill may read it after every press."""
+        return self._describe().map()
 
     def place(self) -> Place:
         return self.reader.place()
@@ -128,10 +132,11 @@ class Game(Generic[AnyReader]):
     def close(self) -> None:
         self._console.close()
 
+    def _describe(self) -> Description:
+        return Description(self.place(), self.reader.scene(), self._sight.area())
+
     def _png(self) -> bytes:
-        screen, png = self.screen(), io.BytesIO()
-        screen.resize((2 * screen.width, 2 * screen.height), Image.Resampling.NEAREST).save(png, "PNG")
-        return png.getvalue()
+        return doubled_png(self.screen())
 
 
 def _mismatch(snapshot: bytes, stamp: bytes) -> str:
