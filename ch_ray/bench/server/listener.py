@@ -5,13 +5,14 @@ import re
 import socket
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
 from typing import Any, Literal, Self
 
 from ch_ray.bench.server.anthropic import Anthropic
-from ch_ray.bench.server.dialect import Dialect, Response, check_turns, count, retry_header
+from ch_ray.bench.server.dialect import Counts, Dialect, Response, check_turns, count, retry_header
 from ch_ray.bench.server.gemini import Gemini
 from ch_ray.bench.server.openai import OpenAI
 from ch_ray.bench.server.script import Fault, Script
@@ -25,6 +26,7 @@ _ROUTES: dict[str, Dialect] = {
 }
 
 Outcome = Response | Literal["hang", "cut", "garbage"]
+Count = Callable[[Request, Assistant], Counts]
 
 
 class ScriptedServer:
@@ -36,14 +38,21 @@ class ScriptedServer:
 
     `key` is the only API key accepted, if one is given. The real APIs take calls that another model wrote,
     unsigned; this one does so only with `foreign_history`, so that a lost signature fails a test. A long
-    benchmark turns `record` off, which leaves `requests` and `bodies` empty.
+    benchmark turns `record` off, which leaves `requests` and `bodies` empty. `count` gives the usage that
+    each reply reports.
     """
 
     port = 0
     """Any that is free, unless this is set before the `with` block."""
 
     def __init__(
-        self, script: Script, *, key: str | None = None, foreign_history: bool = False, record: bool = True
+        self,
+        script: Script,
+        *,
+        key: str | None = None,
+        foreign_history: bool = False,
+        record: bool = True,
+        count: Count = count,
     ) -> None:
         self.requests: list[Request] = []
         """Those that reached the script, in the order of their arrival."""
@@ -53,6 +62,7 @@ class ScriptedServer:
         self._key = key
         self._foreign_history = foreign_history
         self._record = record
+        self._count = count
         self._failures: list[BaseException] = []
         self._lock = threading.Lock()
 
@@ -90,13 +100,13 @@ class ScriptedServer:
                 self.requests.append(request)
                 self.bodies.append(sent)
         try:
-            return _play(self._script(request), request, dialect, model)
+            return _play(self._script(request), request, dialect, model, self._count)
         except BaseException as error:  # pytest's own failures are not `Exception`s.
             self._failures.append(error)
             return dialect.error(400, f"The script raised {error!r}")
 
 
-def _play(answer: Assistant | Fault, request: Request, dialect: Dialect, model: str) -> Outcome:
+def _play(answer: Assistant | Fault, request: Request, dialect: Dialect, model: str, count: Count) -> Outcome:
     if isinstance(answer, Assistant):
         named = identify(answer.calls, request)
         calls = tuple(given if given.id else new for given, new in zip(answer.calls, named, strict=True))
