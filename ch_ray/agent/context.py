@@ -23,6 +23,8 @@ RECAP_WIDTH = 140
 _TERSE_SHOWN = 2
 _ONE_OF_EACH = 1800
 """The most characters that listing a sub-agent, a skill and a memory takes."""
+_HEADROOM = 3500
+"""The tokens of a long message: an observation and its frame, with notes of edits and memories."""
 
 
 class Source(Protocol):
@@ -76,10 +78,11 @@ class Context(Generic[S_co]):
     ) -> Prompted:
         """The next message. It starts a new conversation if the old is full, or its prompt was rewritten."""
         ledger, terse = self.seat.ledger, self.model.terse
-        fresh = conversation.opening != opening or conversation.is_full(self.model.context_tokens)
+        fresh = conversation.opening != opening or conversation.is_full(self._budget)
         query = self._query(observation, directive)
-        listed = self._listed(opening, query) if fresh else {}
-        edits = () if fresh else self._news(conversation, role, _usable(opening))
+        news = self._news(conversation, role, _usable(opening)) if conversation.opening else ()
+        listed = self._listed(opening, query, () if terse else news) if fresh else {}
+        edits = () if fresh else news
         shown = [entry.id for entry in listed.get("memory", ())]
         shown += [edit.key.id for edit in edits[: self._count] if edit.key.kind == "memory"]
         seen = {*shown, *(() if fresh else conversation.shown)}
@@ -154,6 +157,12 @@ class Context(Generic[S_co]):
         return views[-1].text if views else "", [each for each in said if each not in views]
 
     @property
+    def _budget(self) -> int:
+        """Every request pays for the whole history, which therefore ends before it reaches the limit."""
+        most = self.model.context_tokens
+        return most if self.model.terse else most - min(most // 6, _HEADROOM)
+
+    @property
     def _count(self) -> int:
         shown = min(self.settings.shown, _TERSE_SHOWN) if self.model.terse else self.settings.shown
         room = self.seat.ledger.fitness.room
@@ -165,9 +174,17 @@ class Context(Generic[S_co]):
             (observation.place.location, observation.screen_text, directive, objective, observation.brief)
         )
 
-    def _listed(self, opening: Opening, query: str) -> dict[Kind, Sequence[Keyed]]:
-        kinds = _usable(opening)
-        return {kind: self.seat.index(kind).choose(self.seat.harness, query, self._count) for kind in kinds}
+    def _listed(self, opening: Opening, query: str, news: Sequence[Edit]) -> dict[Kind, Sequence[Keyed]]:
+        """A new conversation has no notes of edits, so what was just written gets up to half of each list."""
+        harness, count = self.seat.harness, self._count
+        listed: dict[Kind, Sequence[Keyed]] = {}
+        for kind in _usable(opening):
+            shelf = harness.shelf(kind)
+            written = [edit.key.id for edit in news if edit.key.kind == kind and edit.key.id in shelf]
+            ranked = [entry.id for entry in self.seat.index(kind).choose(harness, query, count)]
+            kept = [*dict.fromkeys((*written[: count // 2], *ranked))][:count]
+            listed[kind] = [shelf[name] for name in dict.fromkeys(ranked + kept) if name in kept]
+        return listed
 
     def _relevant(self, query: str) -> list[Keyed]:
         count = min(self.settings.recalled, 1) if self.model.terse else self.settings.recalled

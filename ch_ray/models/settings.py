@@ -41,7 +41,7 @@ class ModelSettings(Value):
     terse: bool = False
     """Whether the model gets the short prompts, which suit a small model on a CPU."""
     context_tokens: int = Field(default=20_000, ge=256, le=10_000_000)
-    """The conversation is compacted at about this size."""
+    """The conversation is compacted as it nears this size."""
     window_tokens: int | None = Field(default=None, ge=32)
     """A hard bound on prompt and reply together, local or vLLM. Past it, the conversation starts afresh."""
     max_output_tokens: int = Field(default=16_384, ge=16, le=1_000_000)

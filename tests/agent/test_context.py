@@ -1,5 +1,6 @@
 from itertools import pairwise
 
+from ch_ray.journal.conversation import Conversation
 from ch_ray.models.protocol import User
 from tests.playing import DONE, add, call, pass_of, press, scripted, together, told
 
@@ -80,3 +81,30 @@ def test_a_new_conversation_keeps_the_results_that_were_not_yet_read(play):
     fresh = play(scripted(reply), QUIET, "limits.steps=2").requests[1]
     assert len(fresh.messages) == 1
     assert all(words in told(fresh) for words in ("ZeroDivisionError", "z" * 900))
+
+
+def test_a_conversation_ends_before_a_request_would_pass_the_context(play):
+    run = play(scripted(), QUIET, "limits.steps=25", "model.context_tokens=12000")
+    conversation, sizes = Conversation(), []
+    for event in run.events:
+        if event.kind in ("prompted", "replied", "called"):
+            conversation.add(event, frame=b"frame")
+            sizes += [conversation.tokens] * (event.kind == "prompted")
+    assert sizes != sorted(sizes)
+    assert 10_000 < max(sizes) < 11_500
+
+
+def test_a_new_conversation_lists_what_the_refiner_just_wrote_whatever_its_rank(play):
+    def refiner(request):
+        trivia = [{"content": f"Trivia {number}.", "importance": 1} for number in range(3)]
+        edits = {
+            (1, "prompt", 1): call("process_prompt", text="Afresh."),
+            (1, "memory", 1): call("process_memory", action="add", entries=trivia),
+        }
+        return edits.get(pass_of(request), DONE)
+
+    vows = [{"content": f"Vow {number}.", "importance": 5} for number in range(6)]
+    script = scripted(call("process_memory", action="add", entries=vows), refiner=refiner)
+    fresh = play(script, "refiner.warmup=1", "agent.shown=4", "limits.steps=2").asked("agent")[1]
+    assert len(fresh.messages) == 1
+    assert (told(fresh).count(": Vow "), told(fresh).count(": Trivia ")) == (2, 2)
