@@ -9,6 +9,11 @@ benchmarks:
   skill      calls=20 presses=100                 a skill's press and map read, against bare PyBoy
   soak       steps=100000 memories=5000 early=1000    time and memory late in a run, against early in it
   sweep      runs=360 reply_seconds=5 seconds=120    a sweep's share of the pace that its model allows
+  cache      steps=1000 rewrites=1 cluster=local    the share of prompt tokens that a provider could cache;
+             exit status 1 if an edit was not in force at the next step
+  refine     steps=410 lag=25 reply_ms=100 refiner_ms=500 cluster=local    the share of a run's time that
+             the agent waits for a slow Refiner
+  start      repeats=5 cluster=local              how soon commands answer, and a run makes its first step
   student    online=DIR offline=DIR first=1001 count=5 steps=500 players=rule,online out=DIR    how far the
              tiny model gets before and after `ch colearn`, beside random presses and a rule
   verified   harness=verified,gepa presses=400 settings= out=DIR    the trained tiny model's milestones and
@@ -40,6 +45,9 @@ BENCHMARKS = {
     "skill": "ch_ray.bench.pace.presses:bench_skill",
     "soak": "ch_ray.bench.pace.soak:bench_soak",
     "sweep": "ch_ray.bench.sweep:bench_sweep",
+    "cache": "ch_ray.bench.cache:bench_cache",
+    "refine": "ch_ray.bench.refine:bench_refine",
+    "start": "ch_ray.bench.start:bench_start",
     "student": "ch_ray.bench.student.table:bench_student",
     "verified": "ch_ray.bench.verified:bench_verified",
     "view": "ch_ray.bench.view:bench_view",

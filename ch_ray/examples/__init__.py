@@ -15,6 +15,12 @@ def is_example(text: str) -> bool:
     return text in (archive.stem for archive in _HERE.glob("*.zip")) and not Path(text).exists()
 
 
+def unpack(name: str, folder: Path) -> Path:
+    with zipfile.ZipFile(_HERE / f"{name}.zip") as archive:
+        archive.extractall(folder)
+    return folder
+
+
 def find_run(text: str, home: str | Path = "runs") -> Path:
     """The path as given, unless there is none and it names an example. That is unpacked into `home`, once."""
     if not is_example(text):
@@ -23,12 +29,8 @@ def find_run(text: str, home: str | Path = "runs") -> Path:
     try:
         if not folder.exists():
             folder.parent.mkdir(exist_ok=True)
-            with (
-                tempfile.TemporaryDirectory(dir=folder.parent) as scratch,
-                zipfile.ZipFile(_HERE / f"{text}.zip") as archive,
-            ):
-                archive.extractall(Path(scratch, text))
-                shutil.move(Path(scratch, text), folder)
+            with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+                shutil.move(unpack(text, Path(scratch, text)), folder)
     except OSError as error:
         raise UsageError(f"{text} cannot be unpacked into {folder}: {error.strerror}.") from None
     return folder
