@@ -24,7 +24,8 @@ def test_a_stall_is_shown_ends_the_run_if_asked_and_is_forgotten_once_it_is_over
     command = ["run", *served(serve(STUCK)), "cluster=inline", *settings, f"out={tmp_path / 'a'}"]
     assert main([*command, "limits.stalled_steps=4"]) == 0
     warning = "no progress: no new milestone, cell or text since step 1"
-    assert f"warning: {warning}" in capsys.readouterr().out
+    # A run this short may end before the live display looks at it, and then only its summary has the warning.
+    assert warning in capsys.readouterr().out
     assert warning in (tmp_path / "a" / "report.html").read_text()
     main(["status", str(tmp_path / "a"), "--json"])
     status = json.loads(capsys.readouterr().out)
