@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from ch_ray.journal.chapters import Changes, Chapter, Outline
+from ch_ray.journal.chapters import STEPS, Changes, Chapter, Outline
 from ch_ray.journal.events import Event
 from ch_ray.journal.folder import Folder
 
@@ -24,6 +24,15 @@ class Index:
         self._folder = folder
         self._chapter = Chapter(0)
         self._stored = folder.sizes("index")
+
+    def has(self, steps: int) -> bool:
+        """Whether the chapters of so many steps are stored."""
+        names = (_name(number, part) for number in range(steps // STEPS) for part in ("changes", "outline"))
+        return not steps % STEPS and all(map(self._stored.get, names))
+
+    def skip(self, steps: int) -> None:
+        """Go on after steps that it `has`."""
+        self._chapter = Chapter(steps // STEPS)
 
     def add(self, event: Event) -> None:
         if not (chapter := self._chapter).takes(event):

@@ -13,6 +13,7 @@ from ch_ray.harness.entries import Entry, Keyed
 from ch_ray.harness.lineage import Lineage
 from ch_ray.harness.text import headline
 from ch_ray.journal import events as ev
+from ch_ray.journal.bookmark import read_bookmark
 from ch_ray.journal.conversation import Conversation
 from ch_ray.journal.docket import Docket
 from ch_ray.journal.episodes import Series
@@ -291,8 +292,8 @@ def read_run(folder: Folder, reader: Reader | None = None) -> Ledger:
 
 def read_ledger(folder: Folder, reader: Reader | None = None) -> Ledger:
     """Raises `UsageError` for a journal that is damaged, or gone from a run that had one."""
-    ledger = Ledger()
-    for event in read_events(folder):
+    ledger, since = (None if reader else read_bookmark(folder, Ledger)) or (Ledger(), None)
+    for event in read_events(folder, since=since):
         ledger.apply(event)
         if reader:
             reader(event, ledger)

@@ -9,6 +9,7 @@ import math
 import re
 import zlib
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -23,6 +24,17 @@ _SEAL = re.compile(r"journal/\d+\.seal")
 UNFINISHED = "journal/unfinished"
 """Is there while a journal is copied into an object store, which cannot rename."""
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
+
+
+class Position(NamedTuple):
+    """Of a record."""
+
+    number: int
+    segment: str
+    first: int
+    """The number of that segment's first record."""
+    end: int
+    """The segment's bytes up to the end of this one."""
 
 
 class Seal(Value):
@@ -60,10 +72,13 @@ class Fence:
         return self._ends.get(epoch, 0) if epoch < self._epoch else math.inf
 
 
-def read_events(folder: Folder, ends: dict[int, int] | None = None) -> Iterator[Event]:
+def read_events(
+    folder: Folder, ends: dict[int, int] | None = None, *, since: Position | None = None, check: bool = True
+) -> Iterator[Event]:
     """Every event, in order. A writer's torn last record is dropped; other damage raises `UsageError`.
 
-    `ends` is filled in as for a `Seal`.
+    `ends` is filled in as for a `Seal`. Records before `since` are only checked, and without `check` the
+    segments before its own are not read at all.
     """
     files, number = folder.list("journal"), 0
     if UNFINISHED in files:
@@ -71,6 +86,8 @@ def read_events(folder: Folder, ends: dict[int, int] | None = None) -> Iterator[
             f"{folder} is a fork that has not been copied whole. Its `ch fork` command does that."
         )
     names = [name for name in files if SEGMENT.fullmatch(name)]
+    if since and not check:
+        names, number = [name for name in names if name >= since.segment], since.first
     fence = Fence(folder)
     fence.update(files)
     for name, following, data in zip(names, [*names[1:], None], folder.get_each(names), strict=False):
@@ -89,7 +106,8 @@ def read_events(folder: Folder, ends: dict[int, int] | None = None) -> Iterator[
                 raise damaged(folder, f"line {row} of {name} fails its checksum")
             if record[0] != number:
                 raise damaged(folder, f"{name} has record {record[0]} where record {number} should be")
-            yield parse_event(folder, name, record[1])
+            if not since or number >= since.number:
+                yield parse_event(folder, name, record[1])
             number += 1
             if ends is not None:
                 ends[epoch] = number
@@ -101,7 +119,7 @@ class Writer:
     def __init__(self, folder: Folder, count: int) -> None:
         self._folder = folder
         self.epoch = next_epoch(folder)
-        self._count = count
+        self._count = self._first = count
         self._sequence = 0
         self._bytes = 0
         self._fault: RunError | None = None
@@ -109,6 +127,11 @@ class Writer:
     @property
     def _name(self) -> str:
         return segment_name(self.epoch, self._sequence)
+
+    @property
+    def position(self) -> Position:
+        """Of the record that was appended last."""
+        return Position(self._count - 1, self._name, self._first, self._bytes)
 
     def append(self, event: Event) -> None:
         if self._fault:
@@ -118,7 +141,7 @@ class Writer:
         try:
             if self._bytes >= SEGMENT_BYTES:
                 self.sync()
-                self._sequence, self._bytes = self._sequence + 1, 0
+                self._sequence, self._first, self._bytes = self._sequence + 1, self._count, 0
             self._folder.append(self._name, line)
             if not self._bytes:
                 self._folder.sync("journal")

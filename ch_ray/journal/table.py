@@ -47,35 +47,44 @@ class StepTable:
         self._part = 0
         self._steps: list[Step] = []
 
+    def has(self, steps: int) -> bool:
+        """Whether the files of so many steps are stored."""
+        parts, rest = divmod(steps, ROWS_PER_FILE)
+        return not rest and all(self._stored_rows(part) == ROWS_PER_FILE for part in range(parts))
+
+    def skip(self, steps: int) -> None:
+        """Go on after steps that it `has`."""
+        self._part = steps // ROWS_PER_FILE
+
     def add(self, step: Step) -> None:
         self._steps.append(step)
         if len(self._steps) == ROWS_PER_FILE:
-            if self._stored_rows() != ROWS_PER_FILE:
+            if self._stored_rows(self._part) != ROWS_PER_FILE:
                 self.flush()
             self._part, self._steps = self._part + 1, []
 
     def flush(self) -> None:
         sink = pa.BufferOutputStream()
         pq.write_table(pa.Table.from_pylist(list(map(row_of, self._steps)), SCHEMA), sink, compression="zstd")
-        self._folder.put(self._name, sink.getvalue().to_pybytes())
+        self._folder.put(_name(self._part), sink.getvalue().to_pybytes())
 
     def drop_later_files(self) -> None:
         """A power cut can leave rows whose events never reached the disk."""
         for name in self._folder.list("steps"):
-            if re.fullmatch(r"steps/part-\d{6}\.parquet", name) and name > self._name:
+            if re.fullmatch(r"steps/part-\d{6}\.parquet", name) and name > _name(self._part):
                 self._folder.delete(name)
 
-    @property
-    def _name(self) -> str:
-        return f"steps/part-{self._part:06}.parquet"
-
-    def _stored_rows(self) -> int:
+    def _stored_rows(self, part: int) -> int:
         """None count in a file from before a column was added, so that all the files have one schema."""
         try:
-            stored = pq.read_metadata(pa.BufferReader(self._folder.get(self._name) or b""))
+            stored = pq.read_metadata(pa.BufferReader(self._folder.get(_name(part)) or b""))
             return int(stored.num_rows) if stored.num_columns == len(SCHEMA) else 0
         except (pa.ArrowInvalid, OSError):
             return 0
+
+
+def _name(part: int) -> str:
+    return f"steps/part-{part:06}.parquet"
 
 
 def row_of(step: Step) -> dict[str, object]:

@@ -1,6 +1,6 @@
 """What the Refiner's tools work on: a draft of the harness, and the game as it was when the window closed."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 from typing import Protocol
 
@@ -38,6 +38,7 @@ class Draft:
         examiner: Examiner | None = None,
         *,
         cites_for_it: bool = False,
+        indexes: Mapping[Kind, Index] | None = None,
     ) -> None:
         """`cites_for_it` is for a model whose tools have no `reasoning`: its edits cite their window."""
         self.harness = harness
@@ -49,7 +50,7 @@ class Draft:
         self._cites_for_it = cites_for_it
         self._limits = limits
         self._run_code = run_code
-        self._indexes = {kind: Index(kind) for kind in PLURALS}
+        self._indexes = indexes or {kind: Index(kind) for kind in PLURALS}
 
     def index(self, kind: Kind) -> Index:
         return self._indexes[kind]

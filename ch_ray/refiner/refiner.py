@@ -1,4 +1,4 @@
-"""The Refiner of one run. It knows only what each brief holds, and hands its edits back."""
+"""The Refiner of one run. It knows only the harness and what each brief holds, and hands its edits back."""
 
 import asyncio
 import threading
@@ -7,6 +7,10 @@ from typing import Protocol
 
 from ch_ray.agent.protocols import Clerk
 from ch_ray.agent.skill_api import SkillApi
+from ch_ray.harness.edits import Version
+from ch_ray.harness.entries import PLURALS
+from ch_ray.harness.lineage import Lineage
+from ch_ray.harness.search import Index
 from ch_ray.harness.settings import HarnessSettings
 from ch_ray.harness.value import Harness
 from ch_ray.journal.events import Passed, Refining
@@ -34,6 +38,16 @@ class Refiner:
         self._examiner = examiner
         self._sandbox = SANDBOXES.enter(terms.rules.limits)
         self._closing = threading.Event()
+        self._lineage = Lineage()
+        self._indexes = {kind: Index(kind) for kind in PLURALS}
+
+    async def follow(self, versions: Sequence[Version]) -> None:
+        for version in versions:
+            self._lineage.publish(version)
+
+    async def refine_base(self, brief: Refining, window: Sequence[Step]) -> list[Passed]:
+        """Once it has followed the versions up to the brief's."""
+        return await self.refine(brief, window, self._lineage.at(brief.base))
 
     async def refine(self, brief: Refining, window: Sequence[Step], harness: Harness) -> list[Passed]:
         async def run_code(script: Script) -> Verdict:
@@ -52,6 +66,7 @@ class Refiner:
             terms.vetoes,
             self._examiner,
             cites_for_it=cites,
+            indexes=self._indexes,
         )
         return await Refinement(brief, window, draft, terms).run()
 

@@ -23,6 +23,7 @@ from ch_ray.runner.checks.wiring import Checks, place_trials
 from ch_ray.runner.clerk import RunClerk
 from ch_ray.runner.coaching import UNCOACHED, Coaching, Player
 from ch_ray.runner.continuity import ROM, code_version
+from ch_ray.runner.courier import Courier
 from ch_ray.runner.crew import Crew
 from ch_ray.runner.fitting import Fitting
 from ch_ray.runner.gate import Gate
@@ -91,7 +92,7 @@ async def assemble(
         lent = stack.enter_context(crew.lend(clerk))
         examiner = stack.enter_context(crew.lend(trials)) if trials else None
         refiner = await enter(crew.place("Refiner", Refiner, terms, settings.harness, lent, examiner))
-        policy = checks.around(policy_for(settings, ledger, clerk, terms, refiner))
+        policy = checks.around(policy_for(settings, ledger, clerk, terms, Courier(refiner, ledger.lineage)))
         refinery = Refinery(ledger, clerk, policy, store, settings)
         stack.push_async_callback(refinery.close)
 

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 
-from ch_ray.journal.events import Ended, Event, State
+from ch_ray.journal import bookmark
+from ch_ray.journal.events import Ended, Event, Observed, State
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.index import Index
 from ch_ray.journal.ledger import Ledger, Reader
@@ -42,11 +43,12 @@ class Book:
     def __init__(self, folder: Folder, reader: Reader | None = None) -> None:
         self.folder = folder
         self._reader = reader
-        self.ledger = Ledger()
         self._table = StepTable(folder)
         self._index = Index(folder)
+        self.ledger, since = self._open_at_bookmark() or (Ledger(), None)
         ends: dict[int, int] = {}
-        for event in read_events(folder, ends):
+        # The command that took the run up has checked the earlier records.
+        for event in read_events(folder, ends, since=since, check=False):
             self._file(event, self._apply(event))
         self._table.drop_later_files()
         self._index.drop_later_files()
@@ -59,6 +61,7 @@ class Book:
         """On their way to the table and the index in an object store."""
         self._chores: dict[str, float] = {}
         self._status: Status | None = None
+        self._shown: tuple[int, str] | None = None
 
     @property
     def epoch(self) -> int:
@@ -66,11 +69,13 @@ class Book:
 
     def write(self, event: Event) -> None:
         self._writer.append(event)
-        step = self._apply(event)
-        if self.folder.remote:
-            self._unfiled.append((event, step))
-        else:
-            self._file(event, step)
+        if isinstance(self._writer, Uploader):
+            self._unfiled.append((event, self._apply(event)))
+            return
+        frozen = bookmark.freeze(self.ledger) if self._is_worth_a_bookmark(event) else None
+        self._file(event, self._apply(event))
+        if frozen:
+            bookmark.write_bookmark(self.folder, frozen, self._writer.position)
 
     async def sync(self) -> None:
         await self.folder.slow_io(self._writer.sync)
@@ -99,10 +104,13 @@ class Book:
 
     def show(self, state: State, reason: str) -> Status:
         """Bring `status.json` up to date."""
+        self._shown = None
         return self._show(summarise(self.folder, self.ledger, state, reason))
 
     async def show_playing(self, activity: str) -> None:
-        await self.folder.io(self._show, summarise(self.folder, self.ledger, "running", activity))
+        if (now := (self.ledger.count, activity)) != self._shown:
+            await self.folder.io(self._show, summarise(self.folder, self.ledger, "running", activity))
+            self._shown = now
 
     def flush_steps(self) -> None:
         count = len(self._unfiled)
@@ -119,6 +127,18 @@ class Book:
         self._writer.sync()
         self.flush_steps()
         return self.show(state, reason)
+
+    def _open_at_bookmark(self) -> bookmark.Bookmark | None:
+        """Not if a reader must see every event, or a derived file has to be written again."""
+        mark = None if self._reader else bookmark.read_bookmark(self.folder, Ledger)
+        if not (mark and self._table.has(steps := mark.ledger.steps) and self._index.has(steps)):
+            return None
+        self._table.skip(steps)
+        self._index.skip(steps)
+        return mark
+
+    def _is_worth_a_bookmark(self, event: Event) -> bool:
+        return isinstance(event, Observed) and event.step > 1 and not self.ledger.steps % bookmark.STEPS
 
     def _apply(self, event: Event) -> Step | None:
         step = self.ledger.apply(event)

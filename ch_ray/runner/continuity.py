@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from fnmatch import fnmatch
 from functools import cache
 from hashlib import sha256
-from importlib.metadata import version
-from pathlib import Path
 
 from ch_ray.envs.files import is_there, read_rom
 from ch_ray.errors import UsageError
+from ch_ray.journal.code import code_version as code_version
 from ch_ray.journal.events import Started
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.ledger import Ledger
@@ -122,14 +121,3 @@ def kept_rom(folder: Folder, ledger: Ledger, settings: RunSettings) -> bytes | N
             f"not {wanted[:12]}. Give rom= that one, or start a new run with another out=."
         )
     return rom
-
-
-@cache
-def code_version() -> str:
-    """The release, and a hash of the code and prompts that decide how a run goes."""
-    root, digest = Path(__file__).parents[1], sha256()
-    for package in ("agent", "envs", "harness", "journal", "models", "refiner", "runner", "sandbox"):
-        for file in sorted((root / package).rglob("*")):
-            if file.suffix in (".py", ".j2", ".yaml", ".md", ".txt"):
-                digest.update(file.read_bytes())
-    return f"{version('ch_ray')}+{digest.hexdigest()[:12]}"

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from contextlib import AsyncExitStack, suppress
+from typing import ClassVar
 
 from ch_ray.errors import RunError
 from ch_ray.journal.events import State
@@ -19,6 +20,8 @@ from ch_ray.runner.limits import Clock, FinishedError, OverBudgetError
 from ch_ray.runner.settings import RunSettings
 
 _TICK = 0.2
+_CROWD = 8
+"""Where a process plays more runs than this, each keeps its files fresh less often, in proportion."""
 _STEPS_EVERY = 15.0
 _STEPS_EVERY_PACES = 30
 _GRACE = 2.0
@@ -34,6 +37,8 @@ async def play(settings: RunSettings, folder: Folder, crew: Crew, coaching: Coac
 
 
 class _Session:
+    _watched: ClassVar[set["_Session"]] = set()
+
     def __init__(self, settings: RunSettings, book: Book, crew: Crew, coaching: Coaching) -> None:
         self._settings = settings
         self._book = book
@@ -45,6 +50,7 @@ class _Session:
     async def run(self) -> Status:
         playing = asyncio.create_task(self._play())
         try:
+            self._watched.add(self)
             stopped = await self._watch(playing)
             if stopped:
                 playing.cancel()
@@ -66,6 +72,8 @@ class _Session:
                 reason = str(error) if isinstance(error, RunError) else f"{type(error).__name__}: {error}"
                 await self._end("failed", reason)
             raise
+        finally:
+            self._watched.discard(self)
 
     async def _end(self, state: State, reason: str) -> Status:
         return await self._book.folder.io(self._book.end, state, reason, self._seconds)
@@ -88,8 +96,9 @@ class _Session:
         """Keep the derived files fresh until play ends. Returns early with the reason for a stop."""
         book, flushed = self._book, time.monotonic()
         folder = book.folder
-        steps_every = max(_STEPS_EVERY, _STEPS_EVERY_PACES * folder.pace)
         while not playing.done():
+            crowd = max(len(self._watched) / _CROWD, 1)
+            steps_every = max(crowd * _STEPS_EVERY, _STEPS_EVERY_PACES * folder.pace)
             if reason := self._coaching.halt() or await folder.io(stop_reason, folder):
                 return reason
             if book.ledger.starts and book.due("status"):
@@ -97,7 +106,7 @@ class _Session:
             if time.monotonic() - flushed > steps_every and book.ledger.steps:
                 await folder.io(book.flush_steps)
                 flushed = time.monotonic()
-            await asyncio.wait([playing], timeout=max(_TICK, folder.pace / 4))
+            await asyncio.wait([playing], timeout=max(crowd * _TICK, folder.pace / 4))
         return None
 
     @property

@@ -41,7 +41,7 @@ class _Diarist(Instant):
         self._due: list[JsonObject] = []
 
     def see(self, ledger: Ledger, observation: Observation) -> None:
-        wanted = min((ledger.steps + 1) * self._memories // self._steps, self._memories)
+        wanted = (ledger.steps + 1) * self._memories // self._steps
         self._due = [
             {
                 "id": f"note_{number}",
@@ -67,8 +67,8 @@ def bench_soak(
 
     By default the run then ends one step short of a snapshot of its ledger: the worst place to resume from.
     """
-    if not (2 <= early <= steps and 0 <= memories <= min(steps, 9000)):
-        raise UsageError("early is from 2 to steps, and memories is at most steps and at most 9,000.")
+    if not (2 <= early <= steps and 0 <= memories <= min(steps, 5000)):
+        raise UsageError("early is from 2 to steps, and memories is at most steps and at most 5,000.")
     last, model = steps + early - 1, _Diarist(memories, steps)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Folder(Path(scratch))

@@ -1,4 +1,4 @@
-"""A screen as a PNG at twice its size. Pillow tries every filter on every row, and takes five times as long."""
+"""A screen as a PNG at twice its size. Pillow tries every filter on each row, which is five times slower."""
 
 import struct
 
