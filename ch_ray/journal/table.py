@@ -4,8 +4,9 @@ import json
 import re
 
 import pyarrow as pa
+import pyarrow.json as pj
 import pyarrow.parquet as pq
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.steps import Step
@@ -45,7 +46,10 @@ class StepTable:
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
         self._part = 0
+        self._rows: list[bytes] = []
+        """As JSON, which takes a fraction of a step's memory."""
         self._steps: list[Step] = []
+        """Those since the last flush."""
 
     def has(self, steps: int) -> bool:
         """Whether the files of so many steps are stored."""
@@ -58,14 +62,15 @@ class StepTable:
 
     def add(self, step: Step) -> None:
         self._steps.append(step)
-        if len(self._steps) == ROWS_PER_FILE:
+        if len(self._rows) + len(self._steps) == ROWS_PER_FILE:
             if self._stored_rows(self._part) != ROWS_PER_FILE:
                 self.flush()
-            self._part, self._steps = self._part + 1, []
+            self._part, self._rows, self._steps = self._part + 1, [], []
 
     def flush(self) -> None:
-        sink = pa.BufferOutputStream()
-        pq.write_table(pa.Table.from_pylist(list(map(row_of, self._steps)), SCHEMA), sink, compression="zstd")
+        self._rows += [to_json(row_of(step)) for step in self._steps]
+        self._steps, sink = [], pa.BufferOutputStream()
+        pq.write_table(_table(b"\n".join(self._rows)), sink, compression="zstd")
         self._folder.put(_name(self._part), sink.getvalue().to_pybytes())
 
     def drop_later_files(self) -> None:
@@ -81,6 +86,15 @@ class StepTable:
             return int(stored.num_rows) if stored.num_columns == len(SCHEMA) else 0
         except (pa.ArrowInvalid, OSError):
             return 0
+
+
+def _table(lines: bytes) -> pa.Table:
+    """By way of JSON, since pyarrow imports pandas to look at Python objects: 50 MB for each Agent."""
+    if not lines:
+        return pa.Table.from_batches([], SCHEMA)
+    whole = pj.ReadOptions(use_threads=False, block_size=len(lines) + 1)
+    table = pj.read_json(pa.BufferReader(lines), whole, pj.ParseOptions(explicit_schema=SCHEMA))
+    return table.replace_schema_metadata(SCHEMA.metadata)
 
 
 def _name(part: int) -> str:

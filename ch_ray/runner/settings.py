@@ -50,7 +50,7 @@ class OutageSettings(Value):
 class PoolSettings(Value):
     """How runs are packed onto troupes: one of each actor, on one node."""
 
-    runs: int = Field(64, ge=1)
+    runs: int = Field(128, ge=1)
     """The most runs on one troupe."""
     cpus: float = Field(1.0, ge=0)
     """With `cluster=attach`, the CPUs that each troupe reserves."""
