@@ -36,7 +36,7 @@ class SweepResult(Value):
     cpu_ms_a_step_by_process: dict[str, float]
 
 
-def bench_sweep(runs: int = 360, reply_seconds: float = 5, seconds: float = 120) -> SweepResult:
+def bench_sweep(runs: int = 360, reply_seconds: float = 5, seconds: float = 300) -> SweepResult:
     """Plays `ch sweep` on Ray, with every tool on offer, against a server that presses three buttons."""
     if runs < 1 or not 0 < reply_seconds <= seconds:
         raise UsageError("runs is at least 1, and reply_seconds is above 0 and no more than seconds.")

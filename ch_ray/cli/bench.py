@@ -8,7 +8,7 @@ benchmarks:
   step       steps=2000                           a step of one press, against bare PyBoy and a PNG
   skill      calls=20 presses=100                 a skill's press and map read, against bare PyBoy
   soak       steps=100000 memories=5000 early=1000    time and memory late in a run, against early in it
-  sweep      runs=360 reply_seconds=5 seconds=120    a sweep's share of the pace that its model allows
+  sweep      runs=360 reply_seconds=5 seconds=300    a sweep's share of the pace that its model allows
   cache      steps=1000 rewrites=1 cluster=local    the share of prompt tokens that a provider could cache;
              exit status 1 if an edit was not in force at the next step
   refine     steps=410 lag=25 reply_ms=100 refiner_ms=500 cluster=local    the share of a run's time that

@@ -1,3 +1,7 @@
+import random
+import sqlite3
+from contextlib import closing
+
 from hypothesis import given
 
 from ch_ray.harness.edits import Edit
@@ -30,3 +34,23 @@ def test_an_index_that_followed_edits_answers_as_a_new_one(first, second, query)
     index.choose(before, query, 5)
     after = before.apply(second)
     assert index.choose(after, query, 5) == Index("memory").choose(after, query, 5)
+
+
+def test_through_many_edits_it_ranks_as_sqlites_bm25_does():
+    words = ["door", "doors", "pearl", "Pokémon", "pokemon", "日本語", "x=3", "cave-in", "running", "tea,"]
+    dice, harness, index = random.Random(0), Harness(), Index("memory")
+    for _ in range(150):
+        text = " ".join(dice.choices(words, k=dice.randint(1, 6)))
+        edit = Edit.put(Memory(id=f"m{dice.randrange(30)}", content=text, importance=dice.randint(1, 5)))
+        harness = harness.apply([edit if dice.random() < 0.8 else Edit(key=edit.key, entry=None)])
+        asked = dice.sample(["door", "doors", "pokemon", "run", "cave", "3", "日本語", "tea", "none"], 3)
+        with closing(sqlite3.connect(":memory:")) as table:
+            table.execute("CREATE VIRTUAL TABLE t USING fts5(id UNINDEXED, text, tokenize=porter)")
+            table.executemany("INSERT INTO t VALUES (?, ?)", [(e.id, e.keywords) for e in harness])
+            scores = dict(table.execute("SELECT id, -rank FROM t(?)", [" OR ".join(asked)]))
+        ranks = [
+            (-round(5 * score / max(scores.values()) + harness.memories[name].importance, 6), name)
+            for name, score in scores.items()
+        ]
+        found = index.search(harness, " ".join(asked), 6)
+        assert [entry.id for entry in found] == [name for _, name in sorted(ranks)[:6]]

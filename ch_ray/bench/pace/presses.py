@@ -68,7 +68,7 @@ def bench_step(steps: int = 2000, cluster: Literal["local", "inline"] = "local")
 
 
 def bench_skill(
-    calls: int = 20, presses: int = 100, cluster: Literal["local", "inline"] = "local"
+    calls: int = 8, presses: int = 250, cluster: Literal["local", "inline"] = "local"
 ) -> PressResult:
     """A press and a map read, with their share of the step that runs the skill, against the same frames."""
     if not 1 <= presses <= 1000:
