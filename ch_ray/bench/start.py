@@ -4,14 +4,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
 from ch_ray.bench.scripted import Place, open_actor, settings_for
 from ch_ray.bench.server import ScriptedServer
-from ch_ray.cluster.supervisor import RayCluster
+from ch_ray.bench.uptime import noting_when_up
 from ch_ray.errors import RunError, UsageError
 from ch_ray.launch import make_folder, open_cluster
 from ch_ray.models.protocol import Assistant, Request
@@ -65,19 +64,16 @@ def _start(out: Path, place: Place) -> _Start:
     with open_actor() as actor:
 
         def reply(request: Request) -> Assistant:
-            asked.append(time.monotonic())
+            asked.append(time.time())
             return actor.reply(request)
 
         with ScriptedServer(reply, record=False) as server:
             settings = settings_for(server, out, 2, f"cluster={place}")
-            began = time.monotonic()
-            with open_cluster(settings) as cluster, ThreadPoolExecutor(1) as thread:
-                playing = thread.submit(cluster.play, settings, make_folder(settings))
-                while isinstance(cluster, RayCluster) and not (cluster.is_up or playing.done()):
-                    time.sleep(0.01)
-                up = time.monotonic()
-                if (status := playing.result()).steps < 2:
-                    raise RunError(f"The run did not make two steps: {status.reason}")
+            began = time.time()
+            with open_cluster(settings) as cluster:
+                status, up = noting_when_up(cluster, lambda: cluster.play(settings, make_folder(settings)))
+    if status.steps < 2:
+        raise RunError(f"The run did not make two steps: {status.reason}")
     return _Start(up - began, asked[1] - up)
 
 

@@ -5,9 +5,10 @@ benchmarks:
   explorer   first=0 count=10 presses=20000       how far a player gets that only explores and presses A
   faults     kills=200 bad_replies=False reply_ms=0 seed=0 steps=40    whether runs that are killed at
              random end as unbroken ones; exit status 1 if not
-  step       steps=2000                           a step of one press, against bare PyBoy and a PNG
-  skill      calls=20 presses=100                 a skill's press and map read, against bare PyBoy
-  soak       steps=100000 memories=5000 early=1000    time and memory late in a run, against early in it
+  step       steps=2000 cluster=local             a step of one press, against bare PyBoy and a PNG
+  skill      calls=8 presses=250 cluster=local    a skill's press and map read, against bare PyBoy
+  soak       steps=100000 memories=5000 early=1000 cluster=local    time and memory late in a run, against
+             early in it
   sweep      runs=360 reply_seconds=5 seconds=300    a sweep's share of the pace that its model allows
   cache      steps=1000 rewrites=1 cluster=local    the share of prompt tokens that a provider could cache;
              exit status 1 if an edit was not in force at the next step

@@ -3,12 +3,11 @@
 import random
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Literal
 
 from ch_ray.bench.pace.timed import Instant, Readings, Timed, settings_for
-from ch_ray.cluster.supervisor import RayCluster
+from ch_ray.bench.uptime import noting_when_up
 from ch_ray.envs.protocol import Observation
 from ch_ray.errors import RunError, UsageError
 from ch_ray.journal.folder import Folder
@@ -25,6 +24,8 @@ class SoakResult(Value):
     disk_kb_a_step: float
     resume_seconds: float
     """From Ray being up to the end of the next step."""
+    check_seconds: float
+    """Before Ray is started, to check every record of the journal."""
     steps: int
     memories: int
     early_ms_a_step: float
@@ -65,7 +66,7 @@ def bench_soak(
 ) -> SoakResult:
     """Each time is the mean of the `early` - 1 steps that follow, refinements included.
 
-    By default the run then ends one step short of a snapshot of its ledger: the worst place to resume from.
+    By default the run then ends one step short of a bookmark: the worst place to resume from.
     """
     if not (2 <= early <= steps and 0 <= memories <= min(steps, 5000)):
         raise UsageError("early is from 2 to steps, and memories is at most steps and at most 5,000.")
@@ -81,6 +82,9 @@ def bench_soak(
         if last not in readings.seconds:
             raise RunError(f"The run ended at step {max(readings.seconds)}, before step {last:,}.")
         disk = sum(file.stat().st_size for file in folder.path.rglob("*") if file.is_file())
+        began = time.perf_counter()
+        read_run(folder)
+        checking = time.perf_counter() - began
         resumed, up_at = sit(last + 1)
         kept = len(read_run(folder).lineage.current.memories)
     young, old = readings.mean_ms(early + 1, 2 * early - 1), readings.mean_ms(steps + 1, last)
@@ -91,6 +95,7 @@ def bench_soak(
         memory_ratio=round(growth, 2),
         disk_kb_a_step=round(disk / last / 1024, 1),
         resume_seconds=round(resumed.first_step_at - up_at, 1),
+        check_seconds=round(checking, 1),
         steps=steps,
         memories=kept,
         early_ms_a_step=round(young, 2),
@@ -102,11 +107,8 @@ def bench_soak(
 
 def _sit(job: Timed) -> tuple[Readings, float]:
     """On a new Ray. Also gives the time at which that was up."""
-    with open_cluster(job.settings) as cluster, ThreadPoolExecutor(1) as thread:
-        working = thread.submit(cluster.work, job)
-        while isinstance(cluster, RayCluster) and not (cluster.is_up or working.done()):
-            time.sleep(0.01)
-        up_at = time.time()
-        if (readings := working.result()) is None:
-            raise RunError("The run was stopped.")
+    with open_cluster(job.settings) as cluster:
+        readings, up_at = noting_when_up(cluster, lambda: cluster.work(job))
+    if readings is None:
+        raise RunError("The run was stopped.")
     return readings, up_at
