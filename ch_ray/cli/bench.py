@@ -15,6 +15,10 @@ benchmarks:
   refine     steps=410 lag=25 reply_ms=100 refiner_ms=500 cluster=local    the share of a run's time that
              the agent waits for a slow Refiner
   start      repeats=5 cluster=local              how soon commands answer, and a run makes its first step
+  local      steps=100 threads=1 settings=    the tiny model's decisions a second, against plain `generate`;
+             exit status 1 if a reply differs
+  learner    steps=80 epochs=2 threads=1 settings=    the Learner's examples a second, against Trainer with
+             peft; exit status 1 unless both come to the same loss
   student    online=DIR offline=DIR first=1001 count=5 steps=500 players=rule,online out=DIR    how far the
              tiny model gets before and after `ch colearn`, beside random presses and a rule
   verified   harness=verified,gepa presses=400 settings= out=DIR    the trained tiny model's milestones and
@@ -49,6 +53,8 @@ BENCHMARKS = {
     "cache": "ch_ray.bench.cache:bench_cache",
     "refine": "ch_ray.bench.refine:bench_refine",
     "start": "ch_ray.bench.start:bench_start",
+    "local": "ch_ray.bench.local:bench_local",
+    "learner": "ch_ray.bench.learner:bench_learner",
     "student": "ch_ray.bench.student.table:bench_student",
     "verified": "ch_ray.bench.verified:bench_verified",
     "view": "ch_ray.bench.view:bench_view",
