@@ -13,6 +13,7 @@ from ch_ray.errors import UsageError
 from ch_ray.models.local.eyes import Eyes
 from ch_ray.models.local.files import fetch_files
 from ch_ray.models.local.lexicon import Lexicon, loading, sees
+from ch_ray.models.local.products import quicken, wide_vectors
 from ch_ray.models.local.prompt import Prompt
 from ch_ray.models.settings import ModelSettings
 
@@ -34,6 +35,8 @@ class Network:
                 folder, trust_remote_code=False, dtype=_precision(self.device, settings)
             )
             self.module.requires_grad_(False).to(self.device)
+        if self.device.type == "cpu" and self.module.dtype == torch.float32 and wide_vectors():
+            quicken(self.module)
         bounds = (getattr(self.config, "max_position_embeddings", None), settings.window_tokens)
         self.window: int | None = min(filter(None, bounds), default=None)
         self.mixed = False
