@@ -81,7 +81,9 @@ class Context(Generic[S_co]):
         fresh = conversation.opening != opening or conversation.is_full(self._budget)
         query = self._query(observation, directive)
         news = self._news(conversation, role, _usable(opening)) if conversation.opening else ()
-        listed = self._listed(opening, query, () if terse else news) if fresh else {}
+        listed = (
+            self._listed(opening, query, () if terse else self._written(conversation, news)) if fresh else {}
+        )
         edits = () if fresh else news
         shown = [entry.id for entry in listed.get("memory", ())]
         shown += [edit.key.id for edit in edits[: self._count] if edit.key.kind == "memory"]
@@ -185,6 +187,14 @@ class Context(Generic[S_co]):
             kept = [*dict.fromkeys((*written[: count // 2], *ranked))][:count]
             listed[kind] = [shelf[name] for name in dict.fromkeys(ranked + kept) if name in kept]
         return listed
+
+    def _written(self, conversation: Conversation, news: Sequence[Edit]) -> list[Edit]:
+        """Less other runs' skills' data, and what only the checks have touched, as to lower a confidence."""
+        versions = self.seat.ledger.lineage.versions[conversation.harness_version + 1 :]
+        keys = {
+            edit.key for each in versions if each.author not in ("checks", "skill") for edit in each.edits
+        }
+        return [edit for edit in news if edit.key in keys]
 
     def _relevant(self, query: str) -> list[Keyed]:
         count = min(self.settings.recalled, 1) if self.model.terse else self.settings.recalled

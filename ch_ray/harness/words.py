@@ -5,14 +5,20 @@ import threading
 from functools import cache, lru_cache
 
 _TURN = threading.Lock()
+_LONGEST = 40
+"""Of a word that is remembered. A skill's data may be one word of many kilobytes, and new at every step."""
 
 
 def stems(text: str) -> list[str]:
-    return [stem for word in text.split() for stem in _stems(word)]
+    return [stem for word in text.split() for stem in (_split if len(word) > _LONGEST else _known)(word)]
 
 
 @lru_cache(maxsize=1 << 15)
-def _stems(word: str) -> tuple[str, ...]:
+def _known(word: str) -> tuple[str, ...]:
+    return _split(word)
+
+
+def _split(word: str) -> tuple[str, ...]:
     with _TURN:
         table = _table()
         table.execute("INSERT INTO words VALUES (?)", [word])

@@ -28,7 +28,7 @@ _CONTAINERS = {
 }
 _DATA = (
     *("ch_ray.envs.protocol", "ch_ray.models.protocol"),
-    *(f"ch_ray.harness.{name}" for name in ("edits", "entries", "lineage", "value")),
+    *(f"ch_ray.harness.{name}" for name in ("edits", "entries", "interface", "lineage", "value")),
     *(f"ch_ray.journal.{name}" for name in ("conversation", "docket", "episodes", "events", "fitness")),
     *(f"ch_ray.journal.{name}" for name in ("ground", "ledger", "patches", "said", "service", "steps")),
 )

@@ -70,7 +70,7 @@ class StepTable:
     def flush(self) -> None:
         self._rows += [to_json(row_of(step)) for step in self._steps]
         self._steps, sink = [], pa.BufferOutputStream()
-        pq.write_table(_table(b"\n".join(self._rows)), sink, compression="zstd")
+        pq.write_table(_table(self._rows), sink, compression="zstd")
         self._folder.put(_name(self._part), sink.getvalue().to_pybytes())
 
     def drop_later_files(self) -> None:
@@ -88,12 +88,15 @@ class StepTable:
             return 0
 
 
-def _table(lines: bytes) -> pa.Table:
+def _table(rows: list[bytes]) -> pa.Table:
     """By way of JSON, since pyarrow imports pandas to look at Python objects: 50 MB for each Agent."""
-    if not lines:
-        return pa.Table.from_batches([], SCHEMA)
+    lines = b"\n".join(rows)
     whole = pj.ReadOptions(use_threads=False, block_size=len(lines) + 1)
-    table = pj.read_json(pa.BufferReader(lines), whole, pj.ParseOptions(explicit_schema=SCHEMA))
+    try:
+        table = pj.read_json(pa.BufferReader(lines), whole, pj.ParseOptions(explicit_schema=SCHEMA))
+    except pa.ArrowInvalid:
+        # Its parser takes neither an empty file nor a row of a megabyte.
+        return pa.Table.from_pylist([from_json(row) for row in rows], SCHEMA)
     return table.replace_schema_metadata(SCHEMA.metadata)
 
 

@@ -1,5 +1,6 @@
 import random
 import sqlite3
+import tracemalloc
 from contextlib import closing
 
 from hypothesis import given
@@ -54,3 +55,15 @@ def test_through_many_edits_it_ranks_as_sqlites_bm25_does():
         ]
         found = index.search(harness, " ".join(asked), 6)
         assert [entry.id for entry in found] == [name for _, name in sorted(ranks)[:6]]
+
+
+def test_data_that_is_rewritten_again_and_again_is_not_kept():
+    index, harness = Index("memory"), Harness()
+    tracemalloc.start()
+    for turn in range(30):
+        cells = ",".join(str(turn * 1000 + cell) for cell in range(1000))
+        harness = harness.apply([Edit.put(Memory(id="map", content=cells))])
+        assert index.search(harness, str(turn * 1000 + 7), 1)
+    kept, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert kept < 1_500_000

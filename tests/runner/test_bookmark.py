@@ -2,12 +2,15 @@ import os
 import pickle
 import shutil
 from collections import deque
+from typing import get_args, get_type_hints
 
 import pandas as pd
 import pytest
 
 from ch_ray.errors import UsageError
+from ch_ray.harness.interface import Example
 from ch_ray.journal import bookmark, segments
+from ch_ray.journal.events import Event
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.ledger import Ledger, read_run
 from tests.runner.test_resume import BUSY, SETTINGS
@@ -88,6 +91,21 @@ def test_a_bookmark_that_is_damaged_or_of_other_code_or_another_journal_is_passe
 
     monkeypatch.setattr(bookmark, "code_version", lambda: "9.0+next")
     assert bookmark.read_bookmark(folder, Ledger) is None
+
+
+def test_a_bookmark_can_hold_every_class_that_an_event_can():
+    found, waiting = set(), [Event]
+    while waiting:
+        kind = waiting.pop()
+        waiting += get_args(kind)
+        if isinstance(kind, type) and kind.__module__.startswith("ch_ray.") and kind not in found:
+            found.add(kind)
+            fields = getattr(kind, "model_fields", None)
+            waiting += (
+                [each.annotation for each in fields.values()] if fields else get_type_hints(kind).values()
+            )
+    assert Example in found
+    assert bookmark.thaw(pickle.dumps(found)) == found
 
 
 @pytest.mark.parametrize(

@@ -96,6 +96,13 @@ def test_steps_spread_over_files_are_each_there_once(play, monkeypatch):
     assert list(pd.read_parquet(run.path / "steps").step) == list(range(1, 10))
 
 
+def test_a_step_of_megabytes_is_a_row_like_any_other(play):
+    essay = press("UP").model_copy(update={"text": "word " * 400_000})
+    run = play(scripted(essay), "harness=minimal", "limits.steps=1")
+    assert list(pd.read_parquet(run.path / "steps").text) == [run.events[3].reply.message.text]
+    assert len(run.events[3].reply.message.text) > 1_500_000
+
+
 @pytest.mark.parametrize("lost", ["checkpoints", "game.gb"])
 def test_a_damaged_snapshot_or_cartridge_costs_only_time(play, lost):
     run = play(BUSY, *SETTINGS, "limits.steps=4", out="a")
