@@ -100,6 +100,8 @@ async def assemble(
     if settings.refiner.fit.enabled and player is agent:
         player = Fitting(agent, store, rules, settings)
     await book.folder.io(_start, book, settings, setup, state_hash, first)
+    # Whoever is asked for the first reply may at once look for the run.
+    await book.share()
     if weights:
         go_live(book, weights)
     clock.forgive(clock.seconds - ledger.seconds)

@@ -2,7 +2,7 @@ import pytest
 
 from ch_ray.runner.book import Book
 from tests.checks.seeding import ROOM, STEP, edit, run_skill, verdicts, writes
-from tests.playing import press, results, scripted, step_of, together
+from tests.playing import call, press, results, scripted, step_of, together
 
 WATCHED = (*ROOM, "checks.probation=true", "checks.window=4", "refiner.warmup=4")
 TOUR = ["DOWN", "DOWN", "LEFT", "LEFT", "UP", "LEFT", "DOWN", "LEFT", "UP", "LEFT", "UP", "UP", "UP", "LEFT"]
@@ -79,6 +79,23 @@ def test_confidence_rises_where_play_finds_new_things_and_sinks_where_it_loops(p
     assert [each.reason[:4] for each in run.ledger.docket.rulings] == ["to 4", "to 3", "to 2", "to 1"]
     assert {name: each.confidence for name, each in run.harness.memories.items()} == {"Home": 1, "Mars": 3}
     assert "(confidence 1 of 5) Of Home." in run.requests[-1].messages[-1].text
+
+
+def test_a_lowered_confidence_wins_no_place_in_a_new_conversation(play):
+    vows = [
+        edit("memory", "add", id=f"v{n}", content="A vow.", importance=5, location="Mars") for n in (1, 2)
+    ]
+    doubt = edit("memory", "add", id="doubt", content="A doubt.", importance=1, location="Home")
+    script = scripted(
+        together(*vows, doubt, press("WAIT")),
+        then=press("WAIT"),
+        refiner=writes("prompt", call("process_prompt", text="Afresh.")),
+    )
+    settings = ("checks.confidence=true", "checks.window=4", "refiner.warmup=8", "agent.shown=2")
+    run = play(script, *ROOM, *settings, "agent.recalled=0", "limits.steps=9")
+    assert (run.ledger.docket.rulings[-1].verdict, run.ledger.lineage.versions[-2].step) == ("lowered", 8)
+    [fresh] = run.asked("agent")[-1].messages
+    assert (fresh.text.count(" A vow."), fresh.text.count(" A doubt.")) == (2, 0)
 
 
 def test_a_new_confidence_does_not_clash_with_an_edit_that_is_on_its_way(play):

@@ -142,6 +142,14 @@ def test_a_step_costs_one_request(run, folder, board, monkeypatch):
     assert seen[11] - seen[3] <= 9
 
 
+def test_the_store_has_a_run_before_its_first_call(run, folder, monkeypatch):
+    monkeypatch.setattr("ch_ray.runner.book.Book.due", lambda *_: False)
+    seen = []
+    run.script = lambda request: seen.append([event.kind for event in read_events(folder)]) or SCRIPT(request)
+    run(folder, 1)
+    assert seen[0][:1] == ["started"]
+
+
 def test_outsiders_answer_edit_and_stop_a_live_run(folder, ch, monkeypatch):
     monkeypatch.setenv("CH_RAY_LEASE_SECONDS", "3")
     with ThreadPoolExecutor(1) as threads:
