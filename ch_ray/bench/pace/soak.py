@@ -3,10 +3,12 @@
 import random
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Literal
 
 from ch_ray.bench.pace.timed import Instant, Readings, Timed, settings_for
+from ch_ray.bench.pace.turns import Turns
 from ch_ray.bench.uptime import noting_when_up
 from ch_ray.envs.protocol import Observation
 from ch_ray.errors import RunError, UsageError
@@ -64,30 +66,42 @@ def bench_soak(
     early: int = 1000,
     cluster: Literal["local", "inline"] = "local",
 ) -> SoakResult:
-    """Each time is the mean of the `early` - 1 steps that follow, refinements included.
+    """Each time is the mean of the `early` - 1 steps that follow, refinements included. The early one is of
+    a second run, on a Ray of its own, which takes turns with the long one.
 
     By default the run then ends one step short of a bookmark: the worst place to resume from.
     """
     if not (2 <= early <= steps and 0 <= memories <= min(steps, 5000)):
         raise UsageError("early is from 2 to steps, and memories is at most steps and at most 5,000.")
-    last, model = steps + early - 1, _Diarist(memories, steps)
+    last = steps + early - 1
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Folder(Path(scratch))
+        place = Path(scratch)
+        folder = Folder(place / "old")
 
-        def sit(until: int, *weigh_after: int) -> tuple[Readings, float]:
+        def sit(folder: Folder, until: int, turns: Turns | None = None) -> tuple[Readings, float]:
+            folder.path.mkdir(exist_ok=True)
             settings = settings_for(folder, f"limits.steps={until}", f"cluster={cluster}")
-            return _sit(Timed(folder, settings, model, weigh_after))
+            weighings = (early, steps) if turns and turns.leads else ()
+            return _sit(Timed(folder, settings, _Diarist(memories, steps), weighings, turns), until)
 
-        readings, _ = sit(last, early, steps)
-        if last not in readings.seconds:
-            raise RunError(f"The run ended at step {max(readings.seconds)}, before step {last:,}.")
+        with ThreadPoolExecutor(1) as thread:
+            following = Turns(place, early, early - 1, leads=False)
+
+            def follow() -> Readings | None:
+                following.await_other(0)
+                return None if following.over else sit(Folder(place / "young"), 2 * early - 1, following)[0]
+
+            beside = thread.submit(follow)
+            readings, _ = sit(folder, last, Turns(place, steps, early - 1, leads=True))
+            fresh = beside.result()
+            assert fresh, "it is left out only if the long run has failed"
         disk = sum(file.stat().st_size for file in folder.path.rglob("*") if file.is_file())
         began = time.perf_counter()
         read_run(folder)
         checking = time.perf_counter() - began
-        resumed, up_at = sit(last + 1)
+        resumed, up_at = sit(folder, last + 1)
         kept = len(read_run(folder).lineage.current.memories)
-    young, old = readings.mean_ms(early + 1, 2 * early - 1), readings.mean_ms(steps + 1, last)
+    young, old = fresh.mean_ms(early + 1, 2 * early - 1), readings.mean_ms(steps + 1, last)
     growth = readings.memory[steps] / readings.memory[early]
     return SoakResult(
         ratio=round(max(old / young, growth), 2),
@@ -105,10 +119,14 @@ def bench_soak(
     )
 
 
-def _sit(job: Timed) -> tuple[Readings, float]:
+def _sit(job: Timed, until: int) -> tuple[Readings, float]:
     """On a new Ray. Also gives the time at which that was up."""
-    with open_cluster(job.settings) as cluster:
-        readings, up_at = noting_when_up(cluster, lambda: cluster.work(job))
-    if readings is None:
-        raise RunError("The run was stopped.")
+    try:
+        with open_cluster(job.settings) as cluster:
+            readings, up_at = noting_when_up(cluster, lambda: cluster.work(job))
+    finally:
+        if job.turns:
+            job.turns.leave()
+    if readings is None or until not in readings.seconds:
+        raise RunError(f"The run ended before step {until:,}.")
     return readings, up_at

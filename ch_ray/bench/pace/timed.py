@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ch_ray.bench.pace.turns import Turns
 from ch_ray.bench.usage import usage
 from ch_ray.envs.protocol import Observation
 from ch_ray.journal.folder import Folder
@@ -72,6 +73,7 @@ class Timed:
     settings: RunSettings
     model: Instant
     weigh_after: tuple[int, ...] = ()
+    turns: Turns | None = None
     command: int = field(default_factory=os.getpid)
 
     @property
@@ -90,6 +92,8 @@ class Timed:
                 first_step_at = first_step_at or time.time()
             if ledger.steps in self.weigh_after:
                 memory[ledger.steps] = usage(self.command)[0].total()
+            if self.turns:
+                self.turns(ledger.steps)
             self.model.see(ledger, observation)
             began = time.perf_counter()
 
