@@ -80,11 +80,8 @@ class Context(Generic[S_co]):
         ledger, terse = self.seat.ledger, self.model.terse
         fresh = conversation.opening != opening or conversation.is_full(self._budget)
         query = self._query(observation, directive)
-        news = self._news(conversation, role, _usable(opening)) if conversation.opening else ()
-        listed = (
-            self._listed(opening, query, () if terse else self._written(conversation, news)) if fresh else {}
-        )
-        edits = () if fresh else news
+        listed = self._listed(opening, query, self._written(conversation, role, opening)) if fresh else {}
+        edits = () if fresh else self._news(conversation, role, _usable(opening))
         shown = [entry.id for entry in listed.get("memory", ())]
         shown += [edit.key.id for edit in edits[: self._count] if edit.key.kind == "memory"]
         seen = {*shown, *(() if fresh else conversation.shown)}
@@ -188,13 +185,15 @@ class Context(Generic[S_co]):
             listed[kind] = [shelf[name] for name in dict.fromkeys(ranked + kept) if name in kept]
         return listed
 
-    def _written(self, conversation: Conversation, news: Sequence[Edit]) -> list[Edit]:
-        """Less other runs' skills' data, and what only the checks have touched, as to lower a confidence."""
+    def _written(self, conversation: Conversation, role: Role, opening: Opening) -> list[Edit]:
+        """The news, less skills' data and what only the checks have touched, as to lower a confidence."""
+        if self.model.terse or not conversation.opening:
+            return []
         versions = self.seat.ledger.lineage.versions[conversation.harness_version + 1 :]
         keys = {
             edit.key for each in versions if each.author not in ("checks", "skill") for edit in each.edits
         }
-        return [edit for edit in news if edit.key in keys]
+        return [edit for edit in self._news(conversation, role, _usable(opening)) if edit.key in keys]
 
     def _relevant(self, query: str) -> list[Keyed]:
         count = min(self.settings.recalled, 1) if self.model.terse else self.settings.recalled
