@@ -5,12 +5,14 @@ import re
 from functools import cached_property
 from pathlib import Path
 
+from ch_ray.bench.scripted import step_of
+from ch_ray.bench.scripted import told as told
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.ledger import read_run
 from ch_ray.journal.segments import read_events
 from ch_ray.journal.status import read_status
 from ch_ray.journal.steps import steps_in
-from ch_ray.models.protocol import Assistant, Call, Result, User
+from ch_ray.models.protocol import Assistant, Call, Result
 
 WALK = (Path(__file__).parent / "walk_skill.txt").read_text()
 DONE = Assistant(text="Done.")
@@ -46,11 +48,6 @@ def skill(code, name="it", **args):
     return together(add("skill", id=name, code=code), call("run_skill", skill_id=name, args=args))
 
 
-def told(request):
-    """The latest message from the product that is not a tool's result."""
-    return next(message.text for message in reversed(request.messages) if isinstance(message, User))
-
-
 def results(request):
     return [message.text for message in request.messages if isinstance(message, Result)]
 
@@ -58,10 +55,6 @@ def results(request):
 def role_of(request):
     opening = {"You are the Refiner": "refiner", "You coach": "refiner", "You are a sub-agent": "subagent"}
     return next((role for start, role in opening.items() if request.system.startswith(start)), "agent")
-
-
-def step_of(request):
-    return int(re.findall(r"(?m)^Step (\d+)$", told(request))[-1])
 
 
 def turn_of(request):

@@ -5,14 +5,15 @@ import random
 import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ch_ray.agent.recap import place_text
 from ch_ray.bench.server import ScriptedServer
+from ch_ray.bench.worlds import solving
 from ch_ray.envs.games.lantern import open_lantern
 from ch_ray.envs.games.lantern.opening import Lantern
-from ch_ray.envs.games.lantern.oracles.solver import Solver
 from ch_ray.envs.settings import EnvSettings
 from ch_ray.errors import RunError
 from ch_ray.journal.status import Status
@@ -71,7 +72,7 @@ class Actor:
     def __init__(self, game: Lantern, rewrites: float) -> None:
         self.written: list[Written] = []
         self._game = game
-        self._solver = Solver(game.reader)
+        self._route = solving(game)
         self._rewrites = rewrites
         self._rounds: list[int] = []
 
@@ -109,10 +110,7 @@ class Actor:
             yield _edit("memory", "add", content=f"Step {number} passed {where}.")
         elif roll < 0.09:
             yield _call("execute_custom_subagent", subagent_id="adviser", directive="Fight now, or rest?")
-        buttons: list[Json] = []
-        while len(buttons) < _PRESSES and (button := self._solver.button()):
-            self._game.act(button)
-            buttons.append(button)
+        buttons: list[Json] = [*islice(self._route, _PRESSES)]
         why = f"From {where}, this is the shortest way to the next errand."
         if dice.random() < 0.8:
             yield _call("run_skill", reasoning=why, skill_id="go", args={"buttons": buttons})
@@ -179,6 +177,7 @@ def role_of(request: Request) -> Role:
 
 
 def told(request: Request) -> str:
+    """The latest message from the product that is not a tool's result."""
     return next(message.text for message in reversed(request.messages) if isinstance(message, User))
 
 
