@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ import pytest
 from ch_ray.bench.server.gemini import Gemini
 from ch_ray.cli.main import main
 from ch_ray.models.protocol import Assistant
-from tests.playing import press, scripted, served
+from tests.playing import press, scripted, served, step_of
 
 STUCK = scripted(
     press("LEFT"), press("B"), press("B"), press("B"), press("B"), press("B"), press("RIGHT", "RIGHT")
@@ -20,12 +21,18 @@ STUCK = scripted(
 def test_a_stall_is_shown_ends_the_run_if_asked_and_is_forgotten_once_it_is_over(
     play, serve, tmp_path, capsys
 ):
-    settings = ["harness=minimal", "stall_warning=3", "limits.steps=7"]
-    command = ["run", *served(serve(STUCK)), "cluster=inline", *settings, f"out={tmp_path / 'a'}"]
+    def patient(request):
+        """A run this short would otherwise end before the live display has looked at it."""
+        deadline = time.monotonic() + 30
+        while step_of(request) == 5 and "warning: " not in screen.getvalue() and time.monotonic() < deadline:
+            time.sleep(0.02)
+        return STUCK(request)
+
+    screen, settings = sys.stdout, ["harness=minimal", "stall_warning=3", "limits.steps=7"]
+    command = ["run", *served(serve(patient)), "cluster=inline", *settings, f"out={tmp_path / 'a'}"]
     assert main([*command, "limits.stalled_steps=4"]) == 0
     warning = "no progress: no new milestone, cell or text since step 1"
-    # A run this short may end before the live display looks at it, and then only its summary has the warning.
-    assert warning in capsys.readouterr().out
+    assert f"warning: {warning}" in capsys.readouterr().out
     assert warning in (tmp_path / "a" / "report.html").read_text()
     main(["status", str(tmp_path / "a"), "--json"])
     status = json.loads(capsys.readouterr().out)
