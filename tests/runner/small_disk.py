@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from ch_ray.bench.server import ScriptedServer
@@ -12,10 +13,13 @@ from tests.playing import Run, scripted, served
 
 def script(request):
     if len(server.requests) == 3:
-        (disk / "ballast").write_bytes(bytes(shutil.disk_usage(disk).free - left))
+        # The run writes its status meanwhile, and may take some of the room first.
+        with suppress(OSError), (disk / "ballast").open("wb", buffering=0) as ballast:
+            while shutil.disk_usage(disk).free > left:
+                ballast.write(bytes(4096))
     reply = scripted()(request)
-    # Longer than what a file's last block has to spare.
-    return reply.model_copy(update={"text": "Onward. " * 1000})
+    # Longer than what a file's last block has to spare, and what a status that is replaced gives back.
+    return reply.model_copy(update={"text": "Onward. " * 3000})
 
 
 if __name__ == "__main__":
