@@ -1,4 +1,4 @@
-"""All that it takes to write a task of your own. See docs/own-tasks.md."""
+"""All that it takes to write a task of your own. See docs/tasks.md."""
 
 from ch_ray.envs.protocol import IllegalActionError
 from ch_ray.envs.tasks.gym import GymTask

@@ -1,6 +1,6 @@
 # The paper's co-learning on one worker with two GPUs of 141 GB: vLLM serves the student on one, and the
 # Learner trains on the other. It needs the Secret ch-ray-rom, and a teacher's runs of Red at warmup.runs.
-# `make kubernetes JOB=colearn` applies it, with your registry and bucket: see docs/cluster.md.
+# `make kubernetes JOB=colearn` applies it, with your registry and bucket: see docs/sweeps.md.
 apiVersion: ray.io/v1
 kind: RayJob
 metadata:

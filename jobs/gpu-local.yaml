@@ -1,5 +1,5 @@
 # A sweep with open weights that transformers runs, in a Model actor on each GPU worker.
-# `make kubernetes JOB=gpu-local` applies it, with your registry and bucket: see docs/cluster.md.
+# `make kubernetes JOB=gpu-local` applies it, with your registry and bucket: see docs/sweeps.md.
 apiVersion: ray.io/v1
 kind: RayJob
 metadata:

@@ -1,5 +1,5 @@
 # A sweep with open weights that vLLM serves. Each worker has its own server, on its pod's loopback.
-# `make kubernetes JOB=gpu-vllm` applies it, with your registry and bucket: see docs/cluster.md.
+# `make kubernetes JOB=gpu-vllm` applies it, with your registry and bucket: see docs/sweeps.md.
 apiVersion: ray.io/v1
 kind: RayJob
 metadata:

@@ -1,5 +1,5 @@
 # A sweep with a provider's model, on CPU workers that come and go with its runs.
-# `make kubernetes JOB=sweep` applies it, with your registry and bucket: see docs/cluster.md.
+# `make kubernetes JOB=sweep` applies it, with your registry and bucket: see docs/sweeps.md.
 apiVersion: ray.io/v1
 kind: RayJob
 metadata:

@@ -24,11 +24,12 @@ file of `conf/`, whose values replace the defaults below:
 
 - `model`: {model}. The default is `tiny`, which also applies `conf/tuning/tiny.yaml`.
 - `refiner.model`: the same choices. It has every `model.*` setting, as `refiner.model.*`. So do
-  [`checks.reviewer` and `checks.judge`](verified.md#a-second-opinion).
+  [`checks.reviewer` and `checks.judge`](refinement.md#a-second-opinion).
 - `harness`: {harness}. The default is `continual`.
 
 A local model costs nothing, so with no limit but `limits.usd` it stops after 40 steps, or 300 if it is
-stateless. With no model, harness or game named, `ch run` and `ch sweep` play [the student](student.md).
+stateless. With no model, harness or game named, `ch run` and `ch sweep` play
+[the student](colearning.md#the-student).
 `sweep.*` and `experiment` are for [sweeps](sweeps.md) alone. `preset`, and all from `colearn.*` on, are for
 [`ch colearn` and `ch warmup`](colearning.md). There `judge.model` and `teacher.model` are chosen and set as
 `refiner.model` is; unset, they are Lantern's oracle. Those from `trinity.*` to `router.*` are for

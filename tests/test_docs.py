@@ -7,6 +7,14 @@ from tests.settings_page import PAGE, page
 ROOT = PAGE.parents[1]
 
 
+def anchors(file):
+    prose = re.sub(r"(?s)```.*?```", "", file.read_text(encoding="utf-8"))
+    return [
+        re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
+        for title in re.findall(r"(?m)^#+ (.*)", prose)
+    ]
+
+
 def test_the_settings_page_is_what_the_code_says():
     assert PAGE.read_text(encoding="utf-8") == page(), "run: python -m tests.settings_page"
 
@@ -19,5 +27,7 @@ def test_every_page_is_in_the_readme_and_its_links_lead_somewhere(file):
         encoding="utf-8"
     )
     prose = re.sub(r"(?s)```.*?```|`.*?`", "", file.read_text(encoding="utf-8"))
-    for link in re.findall(r"\]\((?!https?:|#)([^)#\s]+)", prose):
-        assert (file.parent / link).exists(), link
+    for link, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", prose):
+        target = file.parent / link if link else file
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), f"{link}#{anchor}"

@@ -22,7 +22,7 @@ def test_an_example_replays_and_its_figures_are_those_of_the_docs(ch, tmp_path, 
     run = Run(tmp_path / "runs" / name)
     assert (replayed["presses"], replayed["state_hash"]) == (run.status.presses, run.status.state_hash)
     [badge] = (milestone for milestone in run.status.milestones if milestone.name == "first_badge")
-    assert f"| {badge.presses:,} | {badge.step} |" in (ROOT / "docs" / "example.md").read_text(
+    assert f"| {badge.presses:,} | {badge.step} |" in (ROOT / "docs" / "papers.md").read_text(
         encoding="utf-8"
     )
 

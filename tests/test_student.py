@@ -17,7 +17,7 @@ from ch_ray.settings import read_settings
 from ch_ray.student import notices, or_the_student
 from tests.playing import Run
 
-RETRAIN = "The shipped adapter was trained on other words. Make it again, as docs/student.md says."
+RETRAIN = "The shipped adapter was trained on other words. Make it again, as docs/colearning.md says."
 SENT = [
     "new door south, new granny west",
     "new door west, new granny west",

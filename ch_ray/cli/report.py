@@ -1,7 +1,7 @@
 """Write the report of a run, a sweep or a tree, live or finished, or compare several.
 
 DIR/report.html needs nothing else. Each figure is also in DIR/figures as SVG and PDF, and each table in
-DIR/tables as LaTeX and CSV. docs/reports.md gives the method.
+DIR/tables as LaTeX and CSV. docs/results.md gives the method.
 
 For Lantern it holds scores against the oracles, which take a while the first time. No model is called
 without --label.

@@ -1,6 +1,6 @@
 """Score a Lantern run against the oracles: its navigation skills, its battle decisions, and its presses.
 
-It plays the run's presses again and needs no model. docs/scores.md gives the method.
+It plays the run's presses again and needs no model. docs/results.md gives the method.
 
 example:
   ch score runs/a --json

@@ -49,12 +49,12 @@ def read_address(text: str) -> Address:
     if "@" in bucket or (":" in bucket and "@" in rest) or any("@" in each for each in options.values()):
         raise UsageError(
             f"The {scheme}:// address has keys in it, which would be stored and shown. "
-            "Give them in the environment: see docs/storage.md."
+            "Give them in the environment: see docs/sweeps.md."
         )
     if not set(options) <= set(_OPTIONS[scheme]) or options.get("scheme", "http") not in ("http", "https"):
         raise UsageError(
             f"The options of {scheme}:// are {', '.join(_OPTIONS[scheme])} (http or https). "
-            "Keys go in the environment: see docs/storage.md."
+            "Keys go in the environment: see docs/sweeps.md."
         )
     if not re.fullmatch(r"[A-Za-z0-9][\w.-]+", bucket, re.ASCII):
         raise UsageError(f"The {scheme}:// address names no bucket. Give {scheme}://BUCKET/PATH.")

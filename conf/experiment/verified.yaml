@@ -1,4 +1,4 @@
-# The trained tiny model, from the starter bundle, under each way of changing it. See docs/upkeep.md.
+# The trained tiny model, from the starter bundle, under each way of changing it. See docs/refinement.md.
 # bootstrap-frozen is the same bundle with no edits.
 model: tiny-trained
 harness: [bootstrap-frozen, verified, continual, reflexion, voyager, gepa]

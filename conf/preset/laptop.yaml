@@ -1,4 +1,4 @@
-# SmolLM2-135M on Lantern, with the oracles as judge and teacher: no key and no GPU. See docs/student.md.
+# SmolLM2-135M on Lantern, with the oracles as judge and teacher: no key and no GPU. See docs/colearning.md.
 model: tiny
 model.temperature: 0.4
 model.cpu_bf16: true

@@ -46,7 +46,7 @@ def maker_of(task: str) -> Callable[[int], Task]:
         [name] = whole or classes
     if name not in classes:
         choices = " or ".join(f"task={source}:{each}" for each in whole)
-        way = f"Give {choices}." if whole else "docs/own-tasks.md shows how to write one."
+        way = f"Give {choices}." if whole else "docs/tasks.md shows how to write one."
         raise UsageError(f"task={task} does not name one subclass of Task. {way}")
 
     def make(seed: int) -> Task:

@@ -102,7 +102,7 @@ class VllmModel(OpenAIModel):
             raise RunError(
                 f"vLLM at {self.endpoint.host} read other tokens than training would "
                 f"({len(generation.prompt_token_ids)} against {len(prompt.tokens)}): it expands images in "
-                "another way. Give it the --mm-processor-kwargs of docs/vllm.md, or say model.vision=false."
+                "another way. Give it the --mm-processor-kwargs of docs/models.md, or say model.vision=false."
             )
         # An engine that is shutting down answers 200 with what it had written so far.
         if not generation.choices or any(each.finish_reason == "abort" for each in generation.choices):

@@ -1,1 +1,1 @@
-"""From journals to numbers. docs/reports.md gives the method."""
+"""From journals to numbers. docs/results.md gives the method."""

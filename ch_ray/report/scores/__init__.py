@@ -1,1 +1,1 @@
-"""A run measured against the oracles. docs/scores.md gives the method."""
+"""A run measured against the oracles. docs/results.md gives the method."""

@@ -24,7 +24,7 @@ Flaw: TypeAlias = Literal[
     "rote",
     "chance",
 ]
-"""In the order of the audit. docs/worlds.md says what each is."""
+"""In the order of the audit. docs/trinity.md says what each is."""
 Check: TypeAlias = Flaw | Verdict
 
 _ALIKE = 0.8

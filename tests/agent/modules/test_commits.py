@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import pytest
 
@@ -14,6 +13,7 @@ from ch_ray.journal.folder import Folder
 from ch_ray.runner.handwork import post
 from ch_ray.sandbox.settings import SandboxSettings
 from tests.agent.modules.making import DIARY, QUIET, TELLER, bundle, constant, module
+from tests.manual import example
 from tests.playing import Run, press, scripted, told
 
 HELLO = ({}, {"text": "Hello."})
@@ -118,7 +118,6 @@ def test_a_file_that_is_no_module_says_why(text, cause):
 
 
 def test_the_module_in_the_docs_passes_its_examples():
-    page = (Path(__file__).parents[3] / "docs" / "modules.md").read_text(encoding="utf-8")
-    doors = from_text("module", "doors", page.split("```python\n")[1].split("```")[0])
+    doors = from_text("module", "doors", example("harness.md", "# module_class:"))
     assert len(doors.examples) == 2
     examine([Edit.put(doors)], SandboxSettings(), AgentSettings())

@@ -1,13 +1,9 @@
 """The game that docs/games.md adds, as files in a folder."""
 
-import re
-from pathlib import Path
-
 from ch_ray.envs.games.lantern.opening import cartridge
+from tests.manual import example
 
-EXAMPLE = re.search(
-    r"(?s)```python\n(.*?)```", (Path(__file__).parents[3] / "docs/games.md").read_text("utf-8")
-)[1]
+EXAMPLE = example("games.md", "Title(")
 WALLS_FOR_FLOOR = ('"#....####W', '"....#.#.#W')
 
 

@@ -15,11 +15,11 @@ from ch_ray.envs.catalog import open_environment, task_maker
 from ch_ray.envs.settings import EnvSettings
 from ch_ray.envs.tasks.conformance import check_task
 from ch_ray.errors import RunError, UsageError
+from tests.manual import example
 from tests.playing import Run, call, scripted, told
 
 OWN = Path(__file__).with_name("own")
 GUESS = (OWN / "guess.py").read_text()
-DOCS = (Path(__file__).parents[3] / "docs/own-tasks.md").read_text()
 UNREPEATABLE = """
 import secrets
 from ch_ray.tasks import Task
@@ -82,7 +82,7 @@ def test_a_file_from_windows_reads_the_same(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("class Guess(Task)", "class Guess", "does not name one subclass of Task. docs/own-tasks.md"),
+        ("class Guess(Task)", "class Guess", "does not name one subclass of Task. docs/tasks.md"),
         ("class Guess(Task):", "class Guess(Task)", "failed to load: SyntaxError"),
         ("def completed", "def complete", "abstract method '?completed"),
         ("(self, seed)", "(self)", "could not be made from a seed: TypeError"),
@@ -185,7 +185,7 @@ def test_a_resumed_run_keeps_the_unrepeatable_episodes_that_had_ended(play, writ
 
 
 def test_a_gymnasium_environment_is_a_task_in_a_few_lines(write):
-    code = re.search(r"```python\n(from ch_ray.tasks import GymTask.*?)```", DOCS, re.DOTALL)[1]
+    code = example("tasks.md", "import GymTask")
     for policy, completed in ((lambda seen: seen[2] + seen[3] > 0, True), (lambda _: True, False)):
         with opened(write(code)) as task:
             while not task.is_over():
@@ -269,4 +269,4 @@ def test_a_process_that_fails_is_an_error_and_is_not_left_behind(counter, action
 
 
 def test_the_docs_show_the_class_that_is_tested():
-    assert GUESS in DOCS
+    assert example("tasks.md", "class Guess") == GUESS

@@ -1,9 +1,9 @@
 """A task under the runner."""
 
 import json
-from pathlib import Path
 
 from ch_ray import load
+from tests.manual import example
 from tests.playing import call, scripted, skill, together
 
 
@@ -49,8 +49,7 @@ def test_a_skill_is_told_of_a_refusal_and_a_resumed_run_restores_the_task(play):
 
 
 def test_the_manuals_skill_drives_the_robot_from_the_sandbox(play):
-    manual = (Path(__file__).parents[3] / "docs/tasks.md").read_text()
-    code = manual.partition("```python\n")[2].partition("```")[0]
+    code = example("tasks.md", "def move(")
     run = play(scripted(skill(code)), "task=fetch-pick-and-place", "seed=3")
     assert 'result = "The task is completed."' in run.outcome(1).text
     assert (run.status.completed, run.status.score, run.status.steps) == (True, 100, 1)

@@ -1,4 +1,4 @@
-"""Lantern, an original role-playing game for the Game Boy Color. docs/lantern.md describes it."""
+"""Lantern, an original role-playing game for the Game Boy Color. docs/games.md describes it."""
 
 from ch_ray.envs.games.lantern.opening import Lantern, open_lantern
 

@@ -1,4 +1,4 @@
-"""Practice worlds that a model wrote. Their code runs only in the sandbox. See docs/worlds.md."""
+"""Practice worlds that a model wrote. Their code runs only in the sandbox. See docs/trinity.md."""
 
 from ch_ray.envs.tasks.generated.world import Axis, World, WorldError
 

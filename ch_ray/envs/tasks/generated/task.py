@@ -21,7 +21,7 @@ def world_maker(task: str, file: bytes, limits: SandboxSettings | None) -> Calla
     try:
         return partial(WorldTask, task, World.read(file), limits or SandboxSettings())
     except WorldError as error:
-        raise UsageError(f"task={task} is not a world: {error}. docs/worlds.md shows one.") from None
+        raise UsageError(f"task={task} is not a world: {error}. docs/trinity.md shows one.") from None
 
 
 class WorldTask(Task):
