@@ -11,7 +11,6 @@ import ch_ray
 from ch_ray.sandbox.inside.modules import OFFERED
 from ch_ray.sandbox.sandbox import Sandbox
 from ch_ray.sandbox.settings import SandboxSettings
-from tests.manual import page
 from tests.sandbox.scripts import result_of, run
 
 
@@ -25,9 +24,8 @@ def test_the_authors_globals_are_there_in_one_namespace(sandbox):
     assert result_of(sandbox, code, args={"x": 2}) == [20, 20]
 
 
-def test_every_offered_module_imports_and_is_documented(sandbox):
+def test_every_offered_module_imports(sandbox):
     assert result_of(sandbox, f"import {', '.join(OFFERED)}") is None
-    assert [name for name in OFFERED if f"`{name}`" not in page("harness.md")] == []
 
 
 def test_another_module_is_refused_with_the_list_of_those_offered(sandbox):

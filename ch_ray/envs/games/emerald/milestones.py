@@ -1,6 +1,16 @@
 """The milestones, from the game's own flags and variables. The paper's span ends at the Dynamo Badge.
 
 A place counts while the player is in it, and for good once a flag is set that cannot be had without it.
+
+Unlike the authors' tracker, towns and badges go by their own flags, the houses by who is played, and the
+Dewford Gym comes where it is played and not last. These go by the event itself, where theirs test:
+
+- `clock_set`: being outdoors after the bedroom. `starter`: a party of one.
+- `birch_lab`: the lab, after Route 103. `rival_route_103`: Littleroot, above level 5.
+- `catching_lesson`, `woods_grunt`, `rival_route_110`: the same as the milestone before each.
+- `route_104_north`: any of Route 104, after the woods.
+- `devon_president`, `museum_grunts`: the floor. `steven_letter`: his room, by an id that pret's list does not
+  bear out.
 """
 
 from collections.abc import Callable

@@ -1,6 +1,10 @@
 """The milestones, in the paper's order. Its 18 end at the Thunder Badge.
 
 A place counts while the player is in it, and for good once a flag is set that cannot be had without it.
+
+Unlike the authors' tracker: a badge is its own bit and not a count, a town is its flag of a visit, a cave
+leaves out the Center beside it, the League's members must be beaten and not only met, and no milestone waits
+for an earlier one. Their three before the starter are left out.
 """
 
 import re
