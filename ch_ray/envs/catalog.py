@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 from ch_ray.envs.files import NOTHING_KEPT, Kept, read_file
 from ch_ray.envs.progress import Progress
 from ch_ray.envs.protocol import Environment
-from ch_ray.envs.settings import ARC, EnvSettings
+from ch_ray.envs.settings import ARC, EnvSettings, source_and_name
 from ch_ray.envs.tasks.adapter import adapt
 from ch_ray.envs.tasks.episodes import Instance, in_episodes
 from ch_ray.envs.tasks.hanoi import Hanoi
-from ch_ray.envs.tasks.own import is_own, maker_of
+from ch_ray.envs.tasks.own import maker_of
 from ch_ray.envs.tasks.registry import SUITE
 from ch_ray.envs.tasks.task import Task
 from ch_ray.errors import UsageError
@@ -86,7 +86,7 @@ def task_maker(settings: EnvSettings, kept: Kept = NOTHING_KEPT) -> Callable[[in
         from ch_ray.envs.tasks.arc.game import ArcGame
 
         make = partial(ArcGame, task.removeprefix(ARC))
-    elif is_own(task):
+    elif source_and_name(task)[0]:
         make = maker_of(task)
     else:
         raise UsageError(f"task={task} is unknown.{nearest(task, TASKS)} `ch trinity tasks` lists the tasks.")
@@ -115,7 +115,7 @@ def open_environment(settings: EnvSettings, rom: bytes | None = None, kept: Kept
     if settings.maze and settings.task != "micromouse":
         raise UsageError("maze= is for task=micromouse.")
     if settings.task is not None:
-        return TASKS.get(settings.task, _task)(settings, rom, kept)
+        return _task(settings, rom, kept)
     if settings.episodes > 1:
         raise UsageError("episodes= is for tasks: a game is never reset.")
     opened = GAMES.get(settings.game, _title)(settings, rom, kept)

@@ -15,6 +15,12 @@ WORLD = "world:"
 _CODE_FILE = re.compile(r"(.+\.py)(:\w+)?")
 
 
+def source_and_name(code: str) -> tuple[str, str]:
+    """Of `FILE.py`, `FILE.py:name` or `module:name`. A bare word is a name with no source."""
+    source, _, name = (code + ":" * code.endswith(".py")).rpartition(":")
+    return source, name
+
+
 class EnvSettings(Value):
     game: str = "lantern"
     """lantern, red, blue, yellow, crystal, emerald, gameboy (any ROM, from frames alone), or your own."""
@@ -65,7 +71,7 @@ class EnvSettings(Value):
             return f"arc-{Path(named).name}"
         if named.startswith(WORLD):
             return f"world-{Path(named).stem}"
-        source, _, name = (named + ":" * named.endswith(".py")).rpartition(":")
+        source, name = source_and_name(named)
         return name.lower() or Path(source).stem
 
     @property

@@ -6,6 +6,7 @@ from importlib.metadata import entry_points
 from ch_ray.envs.files import console_of, header_of, title_of
 from ch_ray.envs.games.title import Title
 from ch_ray.envs.own_code import load_code
+from ch_ray.envs.settings import source_and_name
 from ch_ray.errors import UsageError
 from ch_ray.values import nearest
 
@@ -34,18 +35,14 @@ def find_title(game: str) -> Title:
 
 def source_of(game: str) -> tuple[str, str]:
     """A module or a file, and the name in it, which may be empty."""
-    if game.endswith(".py"):
-        return game, ""
-    if ":" not in game and game not in OURS:
-        offered = {point.name: point.value for point in entry_points(group=ENTRY_POINTS)}
-        if game not in offered:
-            known = ["lantern", *OURS, "gameboy", *offered]
-            raise UsageError(
-                f"game={game} is unknown.{nearest(game, known)} The games are: {', '.join(known)}."
-            )
-        game = offered[game] if ":" in offered[game] else f"{offered[game]}:"
-    source, _, name = OURS.get(game, game).rpartition(":")
-    return source, name
+    source, name = source_and_name(OURS.get(game, game))
+    if source:
+        return source, name
+    offered = {point.name: point for point in entry_points(group=ENTRY_POINTS)}
+    if game not in offered:
+        known = ["lantern", *OURS, "gameboy", *offered]
+        raise UsageError(f"game={game} is unknown.{nearest(game, known)} The games are: {', '.join(known)}.")
+    return offered[game].module, offered[game].attr or ""
 
 
 def is_of(title: Title, rom: bytes) -> bool:

@@ -13,6 +13,7 @@ from PIL.Image import Image
 
 from ch_ray.envs.own_code import fault_in, load_code
 from ch_ray.envs.protocol import IllegalActionError, StaleSnapshotError
+from ch_ray.envs.settings import source_and_name
 from ch_ray.envs.tasks.task import Seen, Task
 from ch_ray.errors import RunError, UsageError
 
@@ -26,13 +27,9 @@ _RETURNS: dict[str, tuple[tuple[type, ...], str]] = {
 _SEEN: tuple[tuple[type, ...], ...] = ((str,), (str, type(None)), (Mapping,))
 
 
-def is_own(task: str) -> bool:
-    return task.endswith(".py") or ":" in task
-
-
 def maker_of(task: str) -> Callable[[int], Task]:
     """From a seed to an instance. Runs the code that `task` names. Raises `UsageError`."""
-    source, _, name = (task + ":" * task.endswith(".py")).rpartition(":")
+    source, name = source_and_name(task)
     module = load_code("task", task, source)
     file = source if source.endswith(".py") else module.__file__ or ""
     classes = {
