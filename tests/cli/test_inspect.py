@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from ch_ray.envs.consoles.pyboy_state import fields_of
+from ch_ray.envs.games.red import RED
 from tests.envs.consoles.test_pyboy_states import STATES
 from tests.envs.pebble import pebble
 
@@ -67,3 +68,17 @@ def test_a_wrong_file_gets_one_line(words, ch, tmp_path):
     status, out, errors = ch("inspect", tmp_path / "file", "--game", "red")
     assert (status, out, errors.count("\n")) == (2, "", 1)
     assert words in errors
+
+
+def test_the_memory_of_another_game_is_refused_and_that_of_none_is_doubted(ch, tmp_path):
+    ram, file = bytearray(0x2000), tmp_path / "file"
+    file.write_bytes(ram)
+    status, _, errors = ch("inspect", file, "--game", "red")
+    assert (status, "holds no game of Pokemon Red that has begun" in errors) == (0, True)
+    for count in ("wPartyCount", "wNumBagItems"):
+        ram[RED.symbols[count].address - 0xC000 + 1] = 0xFF
+    file.write_bytes(ram)
+    assert ch("inspect", file, "--game", "red")[::2] == (0, "")
+    for game in ("yellow", "crystal"):
+        status, out, errors = ch("inspect", file, "--game", game)
+        assert (status, out, errors.endswith("Did you mean --game red or blue?\n")) == (2, "", True)

@@ -1,6 +1,7 @@
 """Reads a game from a save state or a dump of its RAM, with no ROM and no emulator."""
 
 import zlib
+from collections.abc import Mapping
 
 from ch_ray.envs.consoles import mgba_state, pyboy_state
 from ch_ray.envs.consoles.bus import EWRAM, IWRAM, Bus
@@ -8,6 +9,7 @@ from ch_ray.envs.consoles.protocol import Memory
 from ch_ray.envs.files import MOST_BYTES, SNAPSHOT, STATE_SUFFIXES, is_surely_rom, kind_of, read_file, unpack
 from ch_ray.envs.games.faults import reading
 from ch_ray.envs.games.opening import symbols_for
+from ch_ray.envs.games.title import Title
 from ch_ray.envs.games.titles import OURS, find_title
 from ch_ray.errors import UsageError
 from ch_ray.values import JsonObject
@@ -36,7 +38,19 @@ def inspect(file: str, game: str, symbols: str | None = None) -> tuple[JsonObjec
         raise UsageError(f"{file} is {what}; --game {game} needs {_WANTED[title.console]}.")
     addresses, warnings = symbols_for(title, symbols)
     with reading(f"{file} does not read as {title.name}", "Is --game right?"):
-        return title.inspect(memory, addresses), warnings
+        read = title.inspect(memory, addresses)
+    if read.get("recognised", True):
+        return read, warnings
+    if not symbols and (others := [each for each in OURS if _is_of(find_title(each), found)]):
+        raise UsageError(f"{file} is not of {title.name}. Did you mean --game {' or '.join(others)}?")
+    doubt = f"{file} holds no game of {title.name} that has begun, so most of this may mean nothing"
+    return read, (*warnings, doubt)
+
+
+def _is_of(title: Title, found: Mapping[str, Memory | None]) -> bool:
+    """`found` is the memory, by console."""
+    memory = found[title.console]
+    return bool(memory is not None and title.inspect and title.inspect(memory, title.symbols)["recognised"])
 
 
 def _emulators_part(data: bytes) -> bytes:

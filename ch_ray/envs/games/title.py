@@ -41,7 +41,7 @@ class Title:
     former_names: Mapping[str, str] = field(default_factory=dict)
     """What an older symbol file may call some of them."""
     inspect: Callable[[Memory, Symbols], JsonObject] | None = None
-    """What RAM alone says, for `ch inspect`."""
+    """What RAM alone says, for `ch inspect`. A false `recognised` says that it is not this game's."""
 
     def __post_init__(self) -> None:
         # A user's file has met no type checker.

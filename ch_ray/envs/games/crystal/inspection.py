@@ -16,6 +16,7 @@ def inspect(memory: Memory, symbols: Symbols) -> JsonObject:
     reader = CrystalReader(memory, b"", symbols)
     ram, scene = reader.ram, reader.scene()
     return {
+        "recognised": ram.is_closed_list("wPartyCount", 1) and ram.is_closed_list("wNumItems", 2),
         "map_id": 256 * ram["wMapGroup"] + ram["wMapNumber"],
         "x": ram["wXCoord"],
         "y": ram["wYCoord"],

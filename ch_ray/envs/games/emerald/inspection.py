@@ -1,5 +1,6 @@
 """What RAM says with no ROM: numbers in place of names, and a map of walls, water, levels and people."""
 
+from ch_ray.envs.consoles.bus import EWRAM
 from ch_ray.envs.consoles.protocol import Memory
 from ch_ray.envs.games.emerald import battle, belongings, field
 from ch_ray.envs.games.emerald.milestones import MILESTONES
@@ -19,12 +20,14 @@ def inspect(memory: Memory, symbols: Symbols) -> JsonObject:
         "text": scene.text,
         "menu": [*scene.menu.options] if scene.menu else None,
     }
+    recognised = all(block >> 24 == EWRAM >> 24 for block in (machine.world(), machine.trainer()))
     if not machine.started():
-        return {"started": False, **on_screen}
+        return {"recognised": recognised, "started": False, **on_screen}
     here, area = field.position(machine), reader.area()
     on_top = {(each.x, each.y): each.symbol for each in area.sprites} | {(here.x, here.y): PLAYER}
     shown = battle.in_view(machine) if scene.battle else {}
     return {
+        "recognised": recognised,
         "started": True,
         "player": player_name(machine),
         "map_id": here.map_id,

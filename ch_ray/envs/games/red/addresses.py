@@ -55,6 +55,10 @@ class Ram:
         depth = depth if 0 <= depth < _STACK else _STACK
         return self.read("wStack", depth, -depth)
 
+    def is_closed_list(self, count: str, size: int) -> bool:
+        """A list is a count, its records, and 0xFF. Another game's memory seldom has that just there."""
+        return self.byte(count, 1 + size * self.byte(count)) == 0xFF
+
     def records(self, name: str, size: int, count: str, most: int) -> list[bytes]:
         """As many as the byte called `count` says, but no more than there is room for."""
         return [self.read(name, size, number * size) for number in range(min(self.byte(count), most))]

@@ -22,6 +22,7 @@ def inspect(memory: Memory, symbols: Symbols, *, ball: int) -> JsonObject:
     ram, scene = reader.ram, reader.scene()
     layout = read_layout(ram) if reader.playing() else None
     return {
+        "recognised": ram.is_closed_list("wPartyCount", 1) and ram.is_closed_list("wNumBagItems", 2),
         "map_id": ram.byte("wCurMap"),
         "location": reader.place().location,
         "x": ram.byte("wXCoord"),
