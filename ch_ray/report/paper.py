@@ -31,11 +31,15 @@ class Section(NamedTuple):
     note: str = ""
     """Why there is no figure."""
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self.plates or self.tables or self.details)
+
 
 def sections(study: Study, scored: Mapping[Trial, Navigation], subject: Subject | None) -> list[Section]:
     # Imported here, so that the end of a run does not wait for matplotlib.
     from ch_ray.report.figures import costs as cost_figure
-    from ch_ray.report.figures import edits, graphs, milestones, navigation, style
+    from ch_ray.report.figures import edits, graphs, milestones, navigation, style, warm_up
     from ch_ray.report.figures import learning as learning_figure
 
     panels = dict(zip(_suffixes([f"{p.game}-{p.model}" for p in study.panels]), study.panels, strict=True))
@@ -64,6 +68,7 @@ def sections(study: Study, scored: Mapping[Trial, Navigation], subject: Subject 
                 ("reward-and-loss", learning_figure.draw_curves),
             )
         ]
+        warmed = warm_up.draw(study.regimes, "warm-up")
         eighth = [
             navigation.draw(panel, scored, looks, f"figure-8-navigation{end}")
             for end, panel in panels.items()
@@ -72,51 +77,52 @@ def sections(study: Study, scored: Mapping[Trial, Navigation], subject: Subject 
     by_milestone = [progress.milestones(panel, f"milestones{end}") for end, panel in panels.items()]
     unmeasured = "No run that counts here has milestones."
     found = [
-        _section(
+        section("warm-up", "The warm-up", [warmed], [learning.warm_ups(study.regimes)]),
+        section(
             "figure-7",
             "Milestones over training iterations (Figure 7)",
             seventh,
             [learning.regimes(study), learning.lanes(study.regimes)],
             [learning.turns(study.regimes)],
         ),
-        _section("results", "Results", tables=[] if alone else [progress.summary(study)]),
-        _section(
+        section("results", "Results", tables=[] if alone else [progress.summary(study)]),
+        section(
             "figure-5", "Milestones against presses (Figure 5)", fifth, details=by_milestone, why=unmeasured
         ),
-        _section("checks", "With the presses of trials", tried, [checks.verdicts(study)]),
-        _section(
+        section("checks", "With the presses of trials", tried, [checks.verdicts(study)]),
+        section(
             "comparisons",
             "Comparisons",
             tables=[progress.paired(study), progress.gaps(study)],
             details=[progress.pairs(study)],
             why=_unpaired(study),
         ),
-        _section(
+        section(
             "figure-6",
             "Cost against completion (Figure 6)",
             sixth,
             [costs.cost(study)],
             [costs.roles(study)],
         ),
-        _section("figure-3", "Edits (Figure 3)", third, [use.edits(study)], why="No harness was edited."),
-        _section(
+        section("figure-3", "Edits (Figure 3)", third, [use.edits(study)], why="No harness was edited."),
+        section(
             "figure-4",
             "A sub-agent's decision graph (Figure 4)",
             fourth,
             details=[use.graphs(subject, labelled)] if subject else [],
             why=_unlabelled(subject),
         ),
-        _section(
+        section(
             "figure-8",
             "Navigation (Figure 8)",
             eighth,
             details=[use.navigation(scored)],
             why="No navigation skill was called or scored.",
         ),
-        _section("use", "Use of the harness", tables=[*use_tables(study), *map(use.entries, alone)]),
-        _section("runs", "Runs", tables=[] if alone else [progress.runs(study)]),
+        section("use", "Use of the harness", tables=[*use_tables(study), *map(use.entries, alone)]),
+        section("runs", "Runs", tables=[] if alone else [progress.runs(study)]),
     ]
-    return [each for each in found if each.plates or each.tables or each.details or each.note]
+    return [each for each in found if each.note or not each.is_empty]
 
 
 def use_tables(study: Study) -> list[Table]:
@@ -125,9 +131,7 @@ def use_tables(study: Study) -> list[Table]:
 
 def quick_sections(study: Study) -> list[Section]:
     """Those of one run that cost nothing more, for the page that is written as it ends."""
-    found = _section(
-        "use", "Use of the harness", tables=[*use_tables(study), *map(use.entries, study.trials)]
-    )
+    found = section("use", "Use of the harness", tables=[*use_tables(study), *map(use.entries, study.trials)])
     return [found] if found.tables else []
 
 
@@ -146,10 +150,10 @@ def require_writable(folder: Folder) -> None:
 def write_files(folder: Folder, found: Sequence[Section]) -> None:
     """Also deletes those of an earlier report that this one lacks, so that none is taken for current."""
     files: dict[str, bytes] = {}
-    for section in found:
-        for plate in section.plates:
+    for each in found:
+        for plate in each.plates:
             files |= {f"figures/{plate.name}.svg": plate.svg, f"figures/{plate.name}.pdf": plate.pdf}
-        for table in (*section.tables, *section.details):
+        for table in (*each.tables, *each.details):
             files |= {f"tables/{table.name}.csv": as_csv(table), f"tables/{table.name}.tex": as_latex(table)}
     for name, data in files.items():
         folder.put(name, data)
@@ -159,7 +163,7 @@ def write_files(folder: Folder, found: Sequence[Section]) -> None:
     folder.put(_WRITTEN, "\n".join(files).encode())
 
 
-def _section(
+def section(
     name: str,
     title: str,
     plates: Iterable["Plate | None"] = (),
@@ -167,6 +171,7 @@ def _section(
     details: Iterable[Table] = (),
     why: str = "",
 ) -> Section:
+    """Without what has nothing to show. `why` is its note if there is then no figure or open table."""
     drawn = [plate for plate in plates if plate]
     shown, folded = ([table for table in each if table.rows] for each in (tables, details))
     return Section(name, title, drawn, shown, folded, "" if drawn or shown else why)

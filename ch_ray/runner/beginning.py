@@ -25,6 +25,9 @@ from ch_ray.runner.routed import read_routed
 from ch_ray.runner.settings import RunSettings
 from ch_ray.values import shorten
 
+HANDWORK = "the harness that it inherits was edited by hand"
+"""A note that reports look for."""
+
 
 class Beginning(NamedTuple):
     """Fields of the first `Started`."""
@@ -107,7 +110,9 @@ def _source(folder: Folder, settings: RunSettings, notes: list[str]) -> tuple[Ha
         raise UsageError(
             f"bootstrap={folder} is still playing. Wait for it, or use `ch harness export` and give that."
         )
-    lineage = read_run(folder).lineage
+    lineage = (ledger := read_run(folder)).lineage
+    if ledger.hand_edited or any(HANDWORK in start.notes for start in ledger.starts):
+        notes.append(HANDWORK)
     return lineage.current, f"run {folder.name}, version {lineage.number}"
 
 

@@ -5,8 +5,11 @@ from xml.etree import ElementTree
 import pytest
 
 from ch_ray.colearn.lessons import Exam, Update
-from ch_ray.colearn.records import History, Iteration, Rollout, Score, StudentHistory
+from ch_ray.colearn.records import History, Iteration, Plan, Rollout, Score, StudentHistory
 from ch_ray.colearn.settings import TrainingSettings
+from ch_ray.colearn.warmup.stages import Summary
+from ch_ray.journal.folder import Folder
+from ch_ray.journal.roster import Roster
 from ch_ray.models.protocol import Adapter
 from ch_ray.report.figures import learning as figures
 from ch_ray.report.figures import style
@@ -85,6 +88,24 @@ def test_a_median_counts_each_student_once_and_no_run_that_was_edited_by_hand():
     assert (ours["n"], ours["runs"], ours["at the end"], ours["rollbacks"]) == (3, 6, 1, 4)
     assert (theirs["at the end"], theirs["best"]) == (2, 3)
     assert theirs["differs from the first in"] == "colearn.reset=true teacher.model.name=big"
+
+
+def test_a_warm_up_alone_has_its_curves_and_no_table_of_iterations(ch, tmp_path):
+    folder, stage = Folder(tmp_path), {"adapter": Adapter(name="a", folder=""), "lessons": 9, "steps": 2}
+    Plan(settings=TrainingSettings(colearn={"iterations": 0}), students={"one": ("a",)}).write(folder)
+    Roster(members=()).write(folder)
+    sft = Update(losses=(3, 1), after=Exam(lessons=1, loss=0.5), **stage)
+    grpo = Update(losses=(0, 0), rewards=(0.2, 0.4), worse="it rose", **stage)
+    folder.put("warmup/adapter/warmup.json", Summary(runs=(), sft=sft, grpo=grpo).model_dump_json().encode())
+    assert ch("report", tmp_path)[0] == 0
+    said = set(ElementTree.parse(tmp_path / "figures/warm-up.svg").getroot().itertext())
+    assert {"SFT: loss", "GRPO: reward"} < said
+    assert [file.name for file in tmp_path.glob("tables/*.csv")] == ["warm-up.csv"]
+    found = [
+        (row["stage"], row["held-out after"], row["rolled back because"])
+        for row in table(tmp_path, "warm-up")
+    ]
+    assert found == [("SFT", "0.5", ""), ("GRPO", "", "it rose")]
 
 
 def test_ch_report_compares_a_folder_with_its_control(room, ch, tmp_path):

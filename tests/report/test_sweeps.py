@@ -6,17 +6,22 @@ import shutil
 from xml.etree import ElementTree
 
 import pytest
+from matplotlib.font_manager import get_font_names
 
 import ch_ray
 from ch_ray import api
 from ch_ray.bench.server import ScriptedServer
+from ch_ray.envs.games.lantern.opening import cartridge
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.roster import Member, Roster
 from ch_ray.report.measures.gathering import Choices, gather
 from ch_ray.report.page import write_report
-from tests.playing import add, served
+from ch_ray.report.tables.progress import summary
+from tests.envs.pebble import pebble
+from tests.playing import add, press, scripted, served
 from tests.report.hanoi import solution, solver
 from tests.report.test_page import HOSTILE, Page
+from tests.report.trials import rows
 
 ODD = "=$\\frac{$ _<b>\x1b火"
 PLAYED = {"minimal": 20, "expert": 0, ODD: 1}
@@ -91,6 +96,11 @@ def test_names_stay_text_in_figures_and_pages(played):
     assert not {"b", "script"} & dict(Page(played / "report.html").tags).keys()
 
 
+@pytest.mark.skipif("Droid Sans Fallback" not in get_font_names(), reason="needs fonts-droid-fallback")
+def test_a_pdf_takes_the_letters_that_its_font_lacks_from_another(played):
+    assert b"DroidSansFallback" in (played / "figures/figure-5-milestones.pdf").read_bytes()
+
+
 def test_every_member_is_listed_and_one_that_never_got_there_is_counted(played):
     states = {row["run"]: row["state"] for row in table(played, "runs")}
     assert (states["0-0"], states["torn"], states["later"], len(states)) == (
@@ -124,13 +134,41 @@ def test_runs_from_anywhere_are_compared_and_an_old_figure_does_not_linger(playe
 
 
 def test_runs_with_one_label_and_other_settings_are_not_pooled(played, play):
-
     other = play(solver(0), "task=hanoi", "harness.name=expert", "limits.steps=1")
     study = gather([Folder(played), other.folder], Choices())
     assert {group.condition: group.n for group in study.groups if "expert" in group.condition} == {
         "expert refiner.enabled=false": 2,
         "expert refiner.enabled=true": 1,
     }
+
+
+def test_two_cartridges_are_not_pooled_and_only_a_task_has_a_score(played, play, tmp_path):
+    folders = [Folder(played / "runs/1-0")]
+    for name, rom in {"lantern": cartridge(0), "pebble": pebble()}.items():
+        (file := tmp_path / f"{name}.gb").write_bytes(rom)
+        given = ("game=gameboy", f"rom={file}", "harness=minimal", "limits.steps=1")
+        folders.append(play(scripted(press("A")), *given).folder)
+    found = rows(summary(gather(folders, Choices())))
+    assert [(row["game"], row["n"], row["score"]) for row in found] == [
+        ("hanoi", 1, 100),
+        *[("gameboy", 1, None)] * 2,
+    ]
+    assert found[1]["condition"].startswith("minimal rom=LANTERN ")
+
+
+def test_runs_that_inherit_edits_by_hand_count_and_the_table_says_so(play, ch):
+    def heir(parent):
+        return play(
+            solver(0), "task=hanoi", "limits.steps=1", "harness=bootstrap-frozen", f"bootstrap={parent.path}"
+        )
+
+    parent = play(solver(0), "task=hanoi", "limits.steps=1")
+    before = heir(parent)
+    assert ch("harness", "pin", parent.path, "prompt")[0] == 0
+    heirs = before, (child := heir(parent)), heir(child)
+    assert ["edited by hand" in "".join(each.status.warnings) for each in heirs] == [False, True, True]
+    results = summary(gather([each.folder for each in heirs], Choices()))
+    assert results.note.endswith("edited by hand: 2 of 3 under bootstrap-frozen.")
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,1 @@
-"""The paper's Figures 3 to 6 and 8, drawn from a study. The only importer of matplotlib."""
+"""The paper's Figures 3 to 8, and the warm-up's curves, drawn from a study."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal, NamedTuple
 
-from matplotlib import style
+from matplotlib import font_manager, style
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -62,6 +62,8 @@ _STYLE: dict[str, Any] = {
     "svg.hashsalt": "ch_ray",
     "pdf.fonttype": 42,
 }
+_CJK_FONTS = ("Arial Unicode MS", "WenQuanYi Zen Hei", "WenQuanYi Micro Hei", "Droid Sans Fallback")
+"""For the letters that DejaVu lacks. Noto's are left out: they are not TrueType, as a PDF's must be here."""
 
 
 class Plate(NamedTuple):
@@ -82,7 +84,9 @@ class Look(NamedTuple):
 @contextmanager
 def house_style() -> Iterator[None]:
     """Whatever the user's matplotlibrc or notebook has set, and leaving it as it was."""
-    with style.context(_STYLE, after_reset=True), warnings.catch_warnings():
+    installed = font_manager.get_font_names()
+    fonts = {"font.family": ["sans-serif", *(name for name in _CJK_FONTS if name in installed)]}
+    with style.context(_STYLE | fonts, after_reset=True), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         yield
 

@@ -114,6 +114,9 @@ class Digest(Value):
     """Calls of navigation skills."""
     trial_presses: int = 0
     verdicts: dict[str, int] = Field(default_factory=dict)
+    score: float | None = None
+    """Of a task."""
+    inherits_handwork: bool = False
 
     @property
     def bill(self) -> Bill:

@@ -9,6 +9,7 @@ from ch_ray.report.cache import Cache
 from ch_ray.report.measures.activity import Activity
 from ch_ray.report.measures.billing import Billing
 from ch_ray.report.measures.digest import Arrival, Bill, Digest
+from ch_ray.runner.beginning import HANDWORK
 from ch_ray.runner.continuity import flatten, may_change, stored_settings
 from ch_ray.runner.settings import RunSettings
 
@@ -57,6 +58,12 @@ class Digester:
     def digest(self, ledger: Ledger) -> Digest:
         settings, start, activity = self._settings, ledger.starts[-1], self._activity
         flat = dict(flatten(settings.model_dump(mode="json")))
+        experiment = {
+            key: own for key, own in flat.items() if not may_change(key) and key not in _NO_CONDITION
+        }
+        # Lantern's cartridges are its worlds. Any other two are different games under one `game=`.
+        if start.rom_hash and settings.played != "lantern":
+            experiment["rom"] = f"{start.spec.name} {start.rom_hash[:8]}"
         arrivals = sorted(self._arrivals.values(), key=lambda arrival: arrival.presses)
         stride = 1
         while ledger.steps > _BINS * stride and stride < _WIDEST:
@@ -70,9 +77,7 @@ class Digester:
             world=settings.world,
             share=settings.harness.share,
             count_from=settings.count_from,
-            experiment={
-                key: value for key, value in flat.items() if not may_change(key) and key not in _NO_CONDITION
-            },
+            experiment=experiment,
             state=ledger.ended.state if ledger.ended else None,
             reason=ledger.ended.reason if ledger.ended else "",
             hand_edited=ledger.hand_edited,
@@ -93,6 +98,8 @@ class Digester:
             edits={kind: _binned(by_step, stride) for kind, by_step in activity.edits.items()},
             trial_presses=ledger.docket.trial_presses,
             verdicts=ledger.docket.verdicts,
+            score=ledger.standing.score if ledger.standing else None,
+            inherits_handwork=HANDWORK in ledger.starts[0].notes,
             walks=_binned(activity.walks, stride),
         )
 

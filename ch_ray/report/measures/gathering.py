@@ -2,10 +2,13 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from pydantic import ValidationError
+
+from ch_ray.colearn.lessons import Update
 from ch_ray.colearn.records import read_history
 from ch_ray.errors import UsageError
 from ch_ray.journal.folder import Folder
@@ -30,23 +33,31 @@ class Choices(NamedTuple):
 
 def gather(folders: Sequence[Folder], choices: Choices) -> Study:
     """Raises `UsageError` for a folder that is no run or sweep. A sweep's bad member is only listed."""
-    folders = list({folder.identity: folder for folder in folders}.values())
-    names = Counter(folder.name for folder in folders)
+    named = by_name(folders)
+    several = len(named) > 1
     found: dict[str, Trial | Absence] = {}
     regimes: list[Regime] = []
-    for folder in folders:
-        name = folder.name if names[folder.name] == 1 else str(folder)
-        members = dict(_members(folder, name, prefix=f"{name}/" if folders[1:] else ""))
+    for name, folder in named.items():
+        members = dict(_members(folder, name, prefix=f"{name}/" if several else ""))
         if history := read_history(folder):
             played = [each for each in members.values() if isinstance(each, Trial)]
-            regimes.append(as_regime(name, history, played, alone=not folders[1:]))
+            regimes.append(
+                replace(as_regime(name, history, played, alone=not several), warm_up=_warm_up(folder))
+            )
             members |= {each.folder.identity: each for each in regimes[-1].trials}
         for address, each in members.items():
             found.setdefault(address, each)
     trials = [each for each in found.values() if isinstance(each, Trial)]
     absences = tuple(each for each in found.values() if isinstance(each, Absence))
-    study = study_of(_told_apart(trials) if folders[1:] else trials, absences, choices)
+    study = study_of(_told_apart(trials) if several else trials, absences, choices)
     return replace(study, regimes=tuple(regimes))
+
+
+def by_name(folders: Sequence[Folder]) -> dict[str, Folder]:
+    """Each once. Where two have one name, they go by their addresses."""
+    distinct = {folder.identity: folder for folder in folders}.values()
+    names = Counter(folder.name for folder in distinct)
+    return {folder.name if names[folder.name] == 1 else str(folder): folder for folder in distinct}
 
 
 def study_of(trials: Sequence[Trial], absences: tuple[Absence, ...], choices: Choices) -> Study:
@@ -100,7 +111,7 @@ def _told_apart(trials: Sequence[Trial]) -> list[Trial]:
         settings = [trial.digest.experiment for trial in alike]
         keys = dict.fromkeys(key for each in settings for key in each)
         differing = [key for key in keys if any(each.get(key) != settings[0].get(key) for each in settings)]
-        words = [" ".join(f"{key}={setting_word(each.get(key))}" for key in differing) for each in settings]
+        words = [as_overrides({key: each.get(key) for key in differing}) for each in settings]
         variants = list(dict.fromkeys(words))
         for trial, own in zip(alike, words, strict=True):
             suffix = own if max(map(len, words)) <= 60 else f"(variant {variants.index(own) + 1})"
@@ -108,8 +119,26 @@ def _told_apart(trials: Sequence[Trial]) -> list[Trial]:
     return [replace(trial, condition=labels[trial]) for trial in trials]
 
 
-def setting_word(value: Json) -> str:
-    return value if isinstance(value, str) else json.dumps(value)
+def as_overrides(settings: Mapping[str, Json]) -> str:
+    return " ".join(
+        f"{key}={own if isinstance(own, str) else json.dumps(own)}" for key, own in settings.items()
+    )
+
+
+def _warm_up(folder: Folder) -> dict[str, Update]:
+    # The warm-up's code is much to import, for the end of a run that had none.
+    from ch_ray.colearn.board import WARM_UP
+    from ch_ray.colearn.warmup.stages import SUMMARY, Summary
+
+    if (stored := folder.get(name := f"{WARM_UP}/{SUMMARY}")) is None:
+        return {}
+    try:
+        summary = Summary.model_validate_json(stored)
+    except ValidationError:
+        raise UsageError(
+            f"{folder}/{name} is damaged, or from a newer ch_ray. Restore it, or upgrade."
+        ) from None
+    return {"SFT": summary.sft} | ({"GRPO": summary.grpo} if summary.grpo else {})
 
 
 def _require(flag: str, given: str, known: Sequence[str], noun: str) -> None:

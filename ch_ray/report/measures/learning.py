@@ -1,10 +1,11 @@
 """The folders of `ch colearn` in a report: each is a regime, and each seed's line of play in it a lane."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import NamedTuple
 
+from ch_ray.colearn.lessons import Update
 from ch_ray.colearn.records import History, Iteration, Rollout
 from ch_ray.report.measures.trial import Trial
 from ch_ray.runner.continuity import flatten, may_change
@@ -48,6 +49,8 @@ class Regime:
     name: str
     history: History
     trials: tuple[Trial, ...]
+    warm_up: Mapping[str, Update] = field(default_factory=dict)
+    """By stage, once it has ended."""
 
     @property
     def lanes(self) -> list[Lane]:

@@ -158,3 +158,13 @@ def inheritance(groups: Iterable[Group]) -> str:
     """A sentence for wherever costs are compared."""
     inherited = any(trial.digest.bootstrapped for group in groups for trial in group.trials)
     return " A bootstrap run's cost leaves out that of the run whose harness it inherited." * inherited
+
+
+def handwork(groups: Iterable[Group]) -> str:
+    """A sentence for wherever results stand. Such a run counts: no person had a hand in its own play."""
+    shares = [
+        f"{count} of {len(group.trials)} under {group.condition}"
+        for group in groups
+        if (count := sum(trial.digest.inherits_handwork for trial in group.trials))
+    ]
+    return f" Runs that inherit a harness which was edited by hand: {', '.join(shares)}." if shares else ""

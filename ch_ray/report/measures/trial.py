@@ -90,3 +90,8 @@ class Trial:
         """None for a game with no milestones."""
         total = len(self.digest.milestones)
         return Span(self.reached.low / total, self.reached.high / total) if total else None
+
+    @property
+    def score(self) -> Span | None:
+        """A task's, as it stands. None for a game."""
+        return None if self.digest.score is None else exactly(self.digest.score)

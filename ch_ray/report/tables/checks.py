@@ -6,7 +6,7 @@ from ch_ray.report.measures.digest import Digest
 from ch_ray.report.measures.estimates import Span, exactly
 from ch_ray.report.measures.study import Study
 from ch_ray.report.tables.table import Column, Table
-from ch_ray.report.tables.use import _by_group
+from ch_ray.report.tables.use import by_group
 
 _VERDICTS = ("passed", "refused", "kept", "rolled back", "restored")
 
@@ -15,7 +15,7 @@ def verdicts(study: Study) -> Table:
     def count(verdict: str) -> Callable[[Digest], Span]:
         return lambda digest: exactly(digest.verdicts.get(verdict, 0))
 
-    return _by_group(
+    return by_group(
         study,
         "checks",
         "Verdicts and trial presses",

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
+from ch_ray.colearn.lessons import Update
 from ch_ray.report.measures.estimates import Estimate, estimate, exactly, middle
-from ch_ray.report.measures.gathering import setting_word
+from ch_ray.report.measures.gathering import as_overrides
 from ch_ray.report.measures.learning import Lane, Regime, Turn, differences, mean_loss, whose_play
 from ch_ray.report.measures.study import Study, grouped
 from ch_ray.report.tables.table import Cell, Column, Table
@@ -15,6 +16,8 @@ def regimes(study: Study) -> Table:
     found = study.regimes
     rows: list[list[Cell]] = []
     for regime, differing in zip(found, differences(found) if found else (), strict=True):
+        if not regime.history.settings.colearn.iterations:
+            continue
         iterations = [each for student in regime.history.students.values() for each in student.iterations]
         counted = [
             lane
@@ -24,7 +27,7 @@ def regimes(study: Study) -> Table:
         rows.append(
             [
                 regime.name,
-                " ".join(f"{key}={setting_word(value)}" for key, value in differing.items()) or None,
+                as_overrides(differing) or None,
                 len({lane.student for lane in counted}),
                 len(regime.lanes),
                 max((each.number for each in iterations), default=0),
@@ -82,6 +85,7 @@ def lanes(found: Sequence[Regime]) -> Table:
                 sum(turn.rollout.labels for turn in lane.turns),
             ]
             for regime in found
+            if regime.history.settings.colearn.iterations
             for lane in regime.lanes
         ],
     )
@@ -113,10 +117,34 @@ def turns(found: Sequence[Regime]) -> Table:
     )
 
 
+def warm_ups(found: Sequence[Regime]) -> Table:
+    return Table(
+        "warm-up",
+        "Each stage of the warm-up",
+        "Losses are in nats a token, on held-out lessons. The adapter has no stage that was rolled back.",
+        [
+            _FOLDER,
+            Column("stage", "text"),
+            *map(Column, ("lessons", "steps")),
+            *(Column(title, "fine") for title in ("held-out before", "held-out after")),
+            Column("rolled back because", "text"),
+        ],
+        [
+            [regime.name, stage, update.lessons, update.steps, *_verdict(update)]
+            for regime in found
+            for stage, update in regime.warm_up.items()
+        ],
+    )
+
+
+def _verdict(update: Update | None) -> list[Cell]:
+    if update is None:
+        return [None] * 3
+    return [*(exam.loss if exam else None for exam in (update.before, update.after)), update.worse]
+
+
 def _turn(turn: Turn) -> list[Cell]:
     iteration, rollout = turn
-    update = iteration.update
-    exams = (update.before, update.after) if update else (None, None)
     return [
         iteration.number,
         iteration.played,
@@ -124,8 +152,7 @@ def _turn(turn: Turn) -> list[Cell]:
         turn.reward,
         rollout.labels,
         mean_loss(iteration),
-        *(exam.loss if exam else None for exam in exams),
-        update.worse if update else None,
+        *_verdict(iteration.update),
     ]
 
 

@@ -7,7 +7,7 @@ from itertools import product
 from ch_ray.report.measures import comparisons
 from ch_ray.report.measures.comparisons import MEASURES, Contrast
 from ch_ray.report.measures.estimates import coverage
-from ch_ray.report.measures.study import Group, Panel, Study, assurance
+from ch_ray.report.measures.study import Group, Panel, Study, assurance, handwork
 from ch_ray.report.measures.trial import Trial
 from ch_ray.report.tables.table import GROUP, Cell, Column, Table
 
@@ -17,19 +17,21 @@ def keys(group: Group) -> list[Cell]:
 
 
 def summary(study: Study) -> Table:
+    scored = any(trial.score for trial in study.trials)
     return Table(
         "summary",
         "Results",
         "Medians. An interval in brackets, left out where the runs agree, holds the true median with the "
         "chance given as its coverage. n counts independent runs. Where a run has not finished, a median "
         "may be known only within bounds. Presses and dollars are all that a run spent, whether or not it "
-        "won, so fewer need not be better.",
+        "won, so fewer need not be better." + handwork(study.groups),
         [
             *GROUP,
             *map(Column, ("n", "milestones", "presses")),
             Column("dollars", "usd"),
             Column("coverage", "share"),
             *map(Column, ("runs", "finished", "won")),
+            *[Column("score", "ratio")] * scored,
         ],
         [
             [
@@ -42,6 +44,7 @@ def summary(study: Study) -> Table:
                 len(group.trials),
                 sum(trial.finished for trial in group.trials),
                 sum(trial.won for trial in group.trials),
+                *[group.estimate(lambda trial: trial.score)] * scored,
             ]
             for group in study.groups
         ],

@@ -36,7 +36,7 @@ def _sum(
     return sum(getattr(entry, count) for entry in _of(digest, kind))
 
 
-def _by_group(
+def by_group(
     study: Study, name: str, title: str, note: str, measures: _Measures, *, has: Callable[[Digest], object]
 ) -> Table:
     def cell(group: Group, measure: Callable[[Digest], Span | None]) -> Cell:
@@ -51,7 +51,7 @@ def edits(study: Study) -> Table:
     def by(author: Author) -> Callable[[Digest], Span]:
         return lambda digest: exactly(digest.authors.get(author, 0))
 
-    return _by_group(
+    return by_group(
         study,
         "edits",
         "Edits by author",
@@ -79,14 +79,14 @@ def skills(study: Study) -> Table:
         "is a success if it raised no error and, in the stricter column, the skill then went unedited for "
         f"{STANDS} steps."
     )
-    return _by_group(study, "skills", "Skill use and success", note, measures, has=lambda d: _of(d, "skill"))
+    return by_group(study, "skills", "Skill use and success", note, measures, has=lambda d: _of(d, "skill"))
 
 
 def inherited(study: Study) -> Table:
     def of(kind: Kind) -> Callable[[Digest], Span | None]:
         return lambda digest: share(_sum(digest, kind, "inherited"), _sum(digest, kind, "calls"))
 
-    return _by_group(
+    return by_group(
         study,
         "inherited",
         "The share of calls that went to inherited entries",
@@ -107,7 +107,7 @@ def handoffs(study: Study) -> Table:
         "A return is clean unless the sub-agent ran out of turns or gave up. The milestone may come in the "
         f"same step or the {ADVANCES} after."
     )
-    return _by_group(
+    return by_group(
         study, "handoffs", "Sub-agent hand-offs", note, measures, has=lambda d: _of(d, "subagent")
     )
 

@@ -1,10 +1,10 @@
 """`report.html` and its files, for one tree or for several side by side."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.tree import read_tree_status
+from ch_ray.report.measures.gathering import by_name
 from ch_ray.report.pages import write_page
 from ch_ray.report.paper import write_files
 from ch_ray.report.trinity import parts
@@ -14,21 +14,13 @@ from ch_ray.trinity.archive import Archive
 
 def write_tree_report(folders: Sequence[Folder], to: Folder) -> str:
     """Returns the page's address. Raises `UsageError` for a folder that is no tree, or is damaged."""
-    folders = list({folder.identity: folder for folder in folders}.values())
-    names = Counter(folder.name for folder in folders)
-    trees = {
-        folder.name if names[folder.name] == 1 else str(folder): (
-            Archive.read(folder),
-            read_tree_status(folder),
-        )
-        for folder in folders
-    }
+    trees = {name: (Archive.read(each), read_tree_status(each)) for name, each in by_name(folders).items()}
     warnings = [
         f"{name} has not finished. It is {status.state}: {status.reason}"
         for name, (_, status) in trees.items()
         if status.state != "finished"
     ]
-    if folders[1:]:
+    if len(trees) > 1:
         found, subtitle, headline = [parts.part("trees", "Last scores", tables=[side_by_side(trees)])], "", {}
         abouts = [
             f"{name}: {own}" for name, (a, status) in trees.items() for own in parts.abouts(a.plan, status)

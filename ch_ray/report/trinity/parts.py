@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ch_ray.journal.tree import TreeStatus
-from ch_ray.report.paper import Section
+from ch_ray.report.paper import Section, section
 from ch_ray.report.tables.table import Table, number
 from ch_ray.report.trinity import cards, growth, scores
 from ch_ray.report.trinity.measures import SPLITS, has_rivals, split_gain
@@ -20,10 +20,6 @@ class Part(NamedTuple):
     section: Section
     stories: Sequence[cards.Story] = ()
 
-    @property
-    def is_empty(self) -> bool:
-        return not (self.section.plates or self.section.tables or self.section.details or self.stories)
-
 
 def part(
     name: str,
@@ -37,9 +33,8 @@ def part(
     why: str = "",
 ) -> Part:
     """`why` stands in for the note if the part is empty."""
-    shown, folded = ([table for table in each if table.rows] for each in (tables, details))
-    found = Part(Section(name, title, [plate] if plate else [], shown, folded, note), stories)
-    return Part(found.section._replace(note=why)) if found.is_empty else found
+    found = section(name, title, [plate], tables, details)
+    return Part(found._replace(note=why if found.is_empty and not stories else note), stories)
 
 
 def recorded_parts(archive: Archive) -> list[Part]:
@@ -89,7 +84,7 @@ def recorded_parts(archive: Archive) -> list[Part]:
                 why="None is on record." if archive.rounds else "",
             ),
         ]
-    return [each for each in found if each.section.note or not each.is_empty]
+    return [each for each in found if each.stories or each.section.note or not each.section.is_empty]
 
 
 def cost_part(plan: Plan, status: TreeStatus) -> Part:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from itertools import pairwise, product
 
 from ch_ray.journal.tree import TreeStatus
-from ch_ray.report.measures.gathering import setting_word
+from ch_ray.report.measures.gathering import as_overrides
 from ch_ray.report.tables.table import Cell, Column, Table
 from ch_ray.report.trinity import measures
 from ch_ray.report.trinity.measures import ROUTINGS, SCORINGS, SPLITS, rise, score, task_score
@@ -148,5 +148,4 @@ def _settings(plan: Plan) -> dict[str, Json]:
 
 
 def _unlike(own: Mapping[str, Json], first: Mapping[str, Json]) -> str | None:
-    differing = (f"{key}={setting_word(value)}" for key, value in own.items() if first.get(key) != value)
-    return " ".join(differing) or None
+    return as_overrides({key: value for key, value in own.items() if first.get(key) != value}) or None
