@@ -9,7 +9,8 @@ from itertools import takewhile
 from pathlib import Path
 from statistics import fmean
 
-from ch_ray.bench.scripted import MOST_STEPS, Actor, Place, mark, open_actor, play, role_of, step_of, told
+from ch_ray.bench.hosted import Place
+from ch_ray.bench.scripted import MOST_STEPS, Actor, mark, open_actor, play, role_of, step_of, told
 from ch_ray.bench.server import ScriptedServer
 from ch_ray.bench.server.dialect import Counts
 from ch_ray.errors import UsageError

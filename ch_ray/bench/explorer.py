@@ -71,11 +71,7 @@ def explore(game: Game[LanternReader], seed: int) -> Iterator[str]:
 
 
 def _visit(game: Game[LanternReader], target: Place) -> Iterator[str]:
-    area = game.reader.area()
-    cells = [list(row) for row in area.rows]
-    for sprite in area.sprites:
-        cells[sprite.y][sprite.x] = sprite.symbol
-    routes = Routes({area.name: ["".join(row) for row in cells]}, warps={})
+    routes = Routes.within(game.reader.area())
     posts = {target: ""} if routes.symbol(target) == "D" else routes.posts(target)
     field = routes.towards(posts)
     while (step := field.step(game.place())) and step.button:

@@ -2,12 +2,11 @@
 
 import re
 import tempfile
-import zipfile
 from collections.abc import Iterator
-from importlib.resources import as_file, files
 from itertools import count, takewhile
 from pathlib import Path
 
+from ch_ray.examples import unpack
 from ch_ray.journal import events as ev
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.index import Index
@@ -47,10 +46,9 @@ def write_long_run(folder: Folder, steps: int) -> None:
 
 
 def _example() -> list[ev.Event]:
-    with tempfile.TemporaryDirectory() as scratch, as_file(files("ch_ray.examples") / "example.zip") as file:
-        with zipfile.ZipFile(file) as archive:
-            archive.extractall(scratch)
-        return [each for each in read_events(Folder(Path(scratch))) if not isinstance(each, ev.Ended)]
+    with tempfile.TemporaryDirectory() as scratch:
+        events = read_events(Folder(unpack("example", Path(scratch))))
+        return [each for each in events if not isinstance(each, ev.Ended)]
 
 
 def _laps(events: list[ev.Event]) -> Iterator[ev.Event]:

@@ -12,7 +12,8 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import NamedTuple
 
-from ch_ray.bench.scripted import MOST_STEPS, Place, open_actor, play, role_of
+from ch_ray.bench.hosted import Place
+from ch_ray.bench.scripted import MOST_STEPS, open_actor, play, role_of
 from ch_ray.bench.server import ScriptedServer
 from ch_ray.errors import UsageError
 from ch_ray.models.protocol import Assistant, Request

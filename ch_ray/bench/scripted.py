@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ch_ray.agent.recap import place_text
+from ch_ray.bench.hosted import settings_for
 from ch_ray.bench.server import ScriptedServer
 from ch_ray.bench.worlds import solving
 from ch_ray.envs.games.lantern import open_lantern
@@ -19,12 +20,9 @@ from ch_ray.errors import RunError
 from ch_ray.journal.status import Status
 from ch_ray.launch import check, launch, make_folder
 from ch_ray.models.protocol import Assistant, Call, Request, User
-from ch_ray.runner.settings import RunSettings
-from ch_ray.settings import read_settings
 from ch_ray.values import Json
 
 Role = Literal["agent", "subagent", "refiner"]
-Place = Literal["local", "inline"]
 
 MOST_STEPS = 1200
 """The solver wins soon after."""
@@ -153,17 +151,9 @@ def open_actor(rewrites: float = 1) -> Iterator[Actor]:
         yield Actor(game, rewrites)
 
 
-def settings_for(server: ScriptedServer, out: Path, steps: int, *words: str) -> RunSettings:
-    """All else is a hosted model's default."""
-    model = ["model=openai", "model.name=scripted", f"model.base_url={server.url('openai')}"]
-    run = ["harness=continual", "world=0", "seed=0", f"limits.steps={steps}", f"out={out}"]
-    check(settings := read_settings([*model, *run, *words]))
-    return settings
-
-
 def play(server: ScriptedServer, out: Path, steps: int, *words: str) -> Status:
     """As `ch run` does, but with no report."""
-    settings = settings_for(server, out, steps, *words)
+    check(settings := settings_for(server.url("openai"), out, steps, *words))
     status = launch(settings, make_folder(settings), lambda _: None)
     if status.steps < steps:
         raise RunError(f"The run ended after {status.steps} of its {steps} steps: {status.reason}")

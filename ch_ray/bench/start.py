@@ -8,11 +8,12 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from ch_ray.bench.scripted import Place, open_actor, settings_for
+from ch_ray.bench.hosted import Place, settings_for
+from ch_ray.bench.scripted import open_actor
 from ch_ray.bench.server import ScriptedServer
 from ch_ray.bench.uptime import noting_when_up
 from ch_ray.errors import RunError, UsageError
-from ch_ray.launch import make_folder, open_cluster
+from ch_ray.launch import check, make_folder, open_cluster
 from ch_ray.models.protocol import Assistant, Request
 from ch_ray.values import Value
 
@@ -68,7 +69,7 @@ def _start(out: Path, place: Place) -> _Start:
             return actor.reply(request)
 
         with ScriptedServer(reply, record=False) as server:
-            settings = settings_for(server, out, 2, f"cluster={place}")
+            check(settings := settings_for(server.url("openai"), out, 2, f"cluster={place}"))
             began = time.time()
             with open_cluster(settings) as cluster:
                 status, up = noting_when_up(cluster, lambda: cluster.play(settings, make_folder(settings)))

@@ -1,6 +1,5 @@
 """How near a sweep comes to the pace that its model allows, and what each run takes of the machine."""
 
-import os
 import random
 import signal
 import subprocess
@@ -9,6 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from ch_ray.bench.hosted import hosted_at, keyless_environment
 from ch_ray.bench.server import ScriptedServer
 from ch_ray.bench.usage import usage
 from ch_ray.errors import RunError, UsageError
@@ -49,13 +49,11 @@ def bench_sweep(runs: int = 360, reply_seconds: float = 5, seconds: float = 300)
         )
 
     with ScriptedServer(reply, record=False) as server, tempfile.TemporaryDirectory() as scratch:
-        words = ["model=openai", "model.name=scripted", f"model.base_url={server.url('openai')}"]
+        words = hosted_at(server.url("openai"))
         # A refinement's calls are not steps, so they would lower the ideal by an amount that is not ours.
         words += ["refiner.warmup=1000000", f"seed=range({runs})", "world=seed", f"out={scratch}/out"]
-        # The scripted server takes any key, and has no business with a real one.
-        environment = {name: value for name, value in os.environ.items() if not name.endswith("_API_KEY")}
         command = [sys.executable, "-m", "ch_ray", "sweep", *words]
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment) as sweep:
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=keyless_environment()) as sweep:
             try:
                 return _measure(sweep, Path(scratch, "out"), runs / reply_seconds, seconds)
             finally:

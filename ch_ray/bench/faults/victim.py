@@ -12,6 +12,8 @@ from pathlib import Path
 
 import psutil
 
+from ch_ray.bench.hosted import keyless_environment
+
 GROUP = "process group"
 TARGETS = ("Agent", "Emulator", "Refiner", "HarnessStore", GROUP)
 
@@ -51,11 +53,9 @@ class Victim:
         self.start()
 
     def start(self) -> None:
-        # The scripted server takes any key, and has no business with a real one.
-        environment = {name: value for name, value in os.environ.items() if not name.endswith("_API_KEY")}
         with self._log.open("ab") as log:
             self._process = subprocess.Popen(
-                self._command, stdout=log, stderr=log, env=environment, start_new_session=True
+                self._command, stdout=log, stderr=log, env=keyless_environment(), start_new_session=True
             )
 
     @property

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
-from typing import Literal
 
+from ch_ray.bench.hosted import Place
 from ch_ray.bench.pace.bare import bare_ms
-from ch_ray.bench.pace.timed import Instant, Timed, settings_for
+from ch_ray.bench.pace.timed import Instant, Timed, instant_settings
 from ch_ray.bench.worlds import solving
 from ch_ray.envs.games.lantern import open_lantern
 from ch_ray.envs.protocol import Observation
@@ -62,14 +62,12 @@ class _Walker(_Presser):
         return [("process_skill", write)] * (not self._done) + [("run_skill", run)]
 
 
-def bench_step(steps: int = 2000, cluster: Literal["local", "inline"] = "local") -> PressResult:
+def bench_step(steps: int = 2000, cluster: Place = "local") -> PressResult:
     """A step of one press, against the same frames and a PNG from Pillow."""
     return _measure(_Presser, steps, 1, cluster, png=True)
 
 
-def bench_skill(
-    calls: int = 8, presses: int = 250, cluster: Literal["local", "inline"] = "local"
-) -> PressResult:
+def bench_skill(calls: int = 8, presses: int = 250, cluster: Place = "local") -> PressResult:
     """A press and a map read, with their share of the step that runs the skill, against the same frames."""
     if not 1 <= presses <= 1000:
         raise UsageError("presses is from 1 to 1,000, the most that one call of a skill may make.")
@@ -85,8 +83,8 @@ def _measure(
     warm = steps // 20 + 1
     with tempfile.TemporaryDirectory() as scratch:
         folder = Folder(Path(scratch))
-        words = ("refiner.warmup=1000000", f"limits.steps={warm + steps}", f"cluster={cluster}")
-        settings, wanted = settings_for(folder, *words), (warm + steps) * each
+        settings = instant_settings(folder, warm + steps, "refiner.warmup=1000000", f"cluster={cluster}")
+        wanted = (warm + steps) * each
         with closing(open_lantern(settings)[0]) as game:
             route = list(islice(solving(game), wanted))
         if len(route) < wanted:

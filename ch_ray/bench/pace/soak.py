@@ -5,9 +5,9 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Literal
 
-from ch_ray.bench.pace.timed import Instant, Readings, Timed, settings_for
+from ch_ray.bench.hosted import Place
+from ch_ray.bench.pace.timed import Instant, Readings, Timed, instant_settings
 from ch_ray.bench.pace.turns import Turns
 from ch_ray.bench.uptime import noting_when_up
 from ch_ray.envs.protocol import Observation
@@ -61,10 +61,7 @@ class _Diarist(Instant):
 
 
 def bench_soak(
-    steps: int = 100_000,
-    memories: int = 5000,
-    early: int = 1000,
-    cluster: Literal["local", "inline"] = "local",
+    steps: int = 100_000, memories: int = 5000, early: int = 1000, cluster: Place = "local"
 ) -> SoakResult:
     """Each time is the mean of the `early` - 1 steps that follow, refinements included. The early one is of
     a second run, on a Ray of its own, which takes turns with the long one.
@@ -80,7 +77,7 @@ def bench_soak(
 
         def sit(folder: Folder, until: int, turns: Turns | None = None) -> tuple[Readings, float]:
             folder.path.mkdir(exist_ok=True)
-            settings = settings_for(folder, f"limits.steps={until}", f"cluster={cluster}")
+            settings = instant_settings(folder, until, f"cluster={cluster}")
             weighings = (early, steps) if turns and turns.leads else ()
             return _sit(Timed(folder, settings, _Diarist(memories, steps), weighings, turns), until)
 

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ch_ray.bench.hosted import settings_for
 from ch_ray.bench.pace.turns import Turns
 from ch_ray.bench.usage import usage
 from ch_ray.envs.protocol import Observation
@@ -18,16 +19,14 @@ from ch_ray.runner.coaching import Coaching
 from ch_ray.runner.crew import Crew, Post, posts_of
 from ch_ray.runner.session import play
 from ch_ray.runner.settings import RunSettings
-from ch_ray.settings import read_settings
 from ch_ray.values import JsonObject
 
 _BUTTONS = ("UP", "DOWN", "LEFT", "RIGHT", "A")
 
 
-def settings_for(folder: Folder, *words: str) -> RunSettings:
-    """A hosted model's prompts and tools. Its address is never called."""
-    model = ("model=openai", "model.name=instant", "model.base_url=http://127.0.0.1:9/v1")
-    return read_settings([*model, "harness=continual", "limits.usd=null", f"out={folder}", *words])
+def instant_settings(folder: Folder, steps: int, *words: str) -> RunSettings:
+    """`Instant` takes the model's place, so the address is never called."""
+    return settings_for("http://127.0.0.1:9/v1", folder.path, steps, "limits.usd=null", *words)
 
 
 class Instant:

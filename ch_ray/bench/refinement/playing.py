@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from ch_ray.bench.hosted import hosted_at
 from ch_ray.bench.refinement.player import Player, calling
 from ch_ray.bench.refinement.seeds import Seed
 from ch_ray.bench.server import ScriptedServer
@@ -29,7 +30,7 @@ _CHECKED = 45
 """Enough for an edit to come into play, be rolled back at the end of its probation, and be restored."""
 
 _SETTINGS = (
-    *("model=openai", "model.name=scripted", "model.vision=false", "model.context_tokens=9000"),
+    *("model.vision=false", "model.context_tokens=9000"),
     *("cluster=inline", "view=full", "goal=lit_beacon", "limits.usd=null"),
     # A skill that never ends is stopped sooner than it would be, which only saves time.
     *("sandbox.cpu_seconds=0.5", "sandbox.presses=100", "sandbox.tool_calls=300"),
@@ -72,7 +73,7 @@ class Runs:
         self._server = server
 
     def settings(self, *overrides: str) -> RunSettings:
-        return read_settings([*_SETTINGS, f"model.base_url={self._server.url('openai')}", *overrides])
+        return read_settings([*hosted_at(self._server.url("openai")), *_SETTINGS, *overrides])
 
     def unedited(self, world: int) -> Unedited:
         self._models.player, self._models.players = Player(), []

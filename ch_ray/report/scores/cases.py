@@ -18,10 +18,7 @@ class Case(NamedTuple):
 
     @property
     def routes(self) -> Routes:
-        cells = [list(row) for row in self.area.rows]
-        for sprite in self.area.sprites:
-            cells[sprite.y][sprite.x] = sprite.symbol
-        return Routes({self.area.name: ["".join(row) for row in cells]}, warps={})
+        return Routes.within(self.area)
 
     def distance(self, place: Place) -> int | None:
         """Dijkstra's presses from there into the door."""

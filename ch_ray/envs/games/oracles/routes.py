@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from ch_ray.envs.games.reader import Area
 from ch_ray.envs.protocol import Place
 
 STEPS = {"UP": (0, -1), "DOWN": (0, 1), "LEFT": (-1, 0), "RIGHT": (1, 0)}
@@ -43,6 +44,14 @@ class Routes:
         self._doors_to: defaultdict[Place, list[Place]] = defaultdict(list)
         for door, arrival in warps.items():
             self._doors_to[arrival].append(door)
+
+    @classmethod
+    def within(cls, area: Area) -> "Routes":
+        """One map, with its people and things in the way."""
+        cells = [list(row) for row in area.rows]
+        for sprite in area.sprites:
+            cells[sprite.y][sprite.x] = sprite.symbol
+        return cls({area.name: ["".join(row) for row in cells]}, warps={})
 
     def symbol(self, place: Place) -> str:
         rows, x, y = self._grids[place.location], place.x or 0, place.y or 0
