@@ -24,15 +24,15 @@ def draw(regimes: Sequence[Regime], name: str) -> style.Plate | None:
     looks, keys = style.looks([regime.name for regime in regimes]), dict[str, Line2D]()
     row = figure.subplots(1, len(plots), squeeze=False)[0]
     for axes, (title, lines) in zip(row, plots.items(), strict=True):
-        for label, values in lines.items():
+        for label, line in lines.items():
             colour, marker, dashes = looks[label]
             [keys[label]] = axes.plot(
-                range(1, len(values) + 1),
-                values,
+                range(1, len(line) + 1),
+                line,
                 color=colour,
                 linestyle=dashes,
                 linewidth=1,
-                marker=marker if len(values) <= _FEW_STEPS else "",
+                marker=marker if len(line) <= _FEW_STEPS else "",
                 label=style.plain(label),
             )
         axes.set(title=title, xlabel="step")
