@@ -150,10 +150,13 @@ def get_entry(run: Run, kind: Kind, id: str, version: int) -> Response:
         return _json(harness.read_entry(chronicle, Key(kind, id), version))
 
 
-@api.post("/wish")
-def post_wish(site: TheSite, run: Run, wish: Annotated[Wish, Body()]) -> Response:
+def _editable(site: TheSite) -> None:
     if site.tree:
         raise UsageError("A tree's episodes are its evidence, and cannot be edited.")
+
+
+@api.post("/wish", dependencies=[Depends(_editable)])
+def post_wish(run: Run, wish: Annotated[Wish, Body()]) -> Response:
     run.reading.refresh(_PATIENCE, now=True)
     with run.chronicle() as chronicle:
         commit = as_commit(wish, chronicle)
