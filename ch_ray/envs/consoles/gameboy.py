@@ -123,15 +123,18 @@ class GameBoy:
         theirs, ours = pyboy_state.fields_of(state), pyboy_state.fields_of(self.save())
         if theirs is None or ours is None:
             raise StaleSnapshotError("it is not a whole state of PyBoy 1.6 to 2.8.")
-        # PyBoy would read past the end of the ROM for a bank that it lacks.
-        fits = all(len(theirs[part]) == len(ours[part]) for part in ("work_ram", "cartridge_ram"))
-        if not fits or theirs["mapper"][0] >= self._rom_banks:
+        is_current = state[0] == pyboy_state.FORMAT
+        sized = ("work_ram", "cartridge_ram", *["mapper_extra"] * is_current)
+        # PyBoy would take another mapper's registers for the joypad's, and read past the end of the ROM.
+        if (
+            any(len(theirs[part]) != len(ours[part]) for part in sized)
+            or theirs["mapper"][0] >= self._rom_banks
+        ):
             raise StaleSnapshotError(
                 "it is of another cartridge, or PyBoy was told to force another console."
             )
         # Sound is not emulated here, and a button that was down would stay down.
         current = theirs | {"sound": ours["sound"], "joypad": ours["joypad"]}
-        is_current = state[0] == pyboy_state.FORMAT
         self.load(b"".join(current.values()) if is_current else pyboy_state.upgrade(theirs, ours))
 
     def close(self) -> None:

@@ -99,6 +99,10 @@ def fields_of(state: bytes) -> dict[str, bytes] | None:
         [(name, size) for name, size, first, last in part if first <= version <= last]
         for part in (_head(colour), _middle(colour), _TAIL)
     )
+    # On a Game Boy Color, the boot ROM takes the colour out of the picture for a cartridge that has none.
+    downgraded = colour and _cut(state, head).get("downgraded") == b"\1"
+    if downgraded:
+        head[-1] = ("colour_video", 0)
     sound = 0
     if version >= 14:
         (samples,) = struct.unpack_from("<Q", state, sum(size for _, size in head) + 8)
@@ -112,10 +116,15 @@ def fields_of(state: bytes) -> dict[str, bytes] | None:
     if banks not in (1, 4, 8, 16) or extra not in ((0, 1, 2, 33) if version == FORMAT else (0, 2, 6, 10)):
         return None
     cartridge = [("cartridge_ram", banks * _BANK), ("mapper_extra", extra)]
+    fields = _cut(state, [*head, ("sound", sound), *middle, *cartridge, *tail])
+    return fields if fields["lcd_colour"][0] + downgraded == fields["colour"][0] else None
+
+
+def _cut(state: bytes, sizes: list[tuple[str, int]]) -> dict[str, bytes]:
     fields, at = {}, 0
-    for name, size in (*head, ("sound", sound), *middle, *cartridge, *tail):
+    for name, size in sizes:
         fields[name], at = state[at : at + size], at + size
-    return fields if fields["lcd_colour"] == fields["colour"] else None
+    return fields
 
 
 def upgrade(old: dict[str, bytes], fresh: dict[str, bytes]) -> bytes:

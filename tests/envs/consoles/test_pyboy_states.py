@@ -60,6 +60,29 @@ def test_a_state_that_is_cut_short_or_of_another_cartridge_is_refused():
             console.load_foreign(b"".join(in_a_far_bank.values()))
 
 
+@pytest.mark.parametrize("kind", [0x03, 0x10, 0x1B])
+def test_todays_state_of_another_mapper_is_refused(kind):
+    with (
+        closing(GameBoy(pebble(kind=kind))) as other,
+        closing(GameBoy(pebble(kind=0x13))) as console,
+        pytest.raises(StaleSnapshotError, match="another cartridge"),
+    ):
+        console.load_foreign(other.save())
+
+
+def test_a_state_of_a_plain_cartridge_on_a_game_boy_color_is_read_and_refused_for_what_it_is():
+    with closing(GameBoy(pebble())) as console:
+        from pyboy import PyBoy
+
+        forced = PyBoy(io.BytesIO(pebble()), window="null", sound_emulated=False, cgb=True)
+        forced.tick(200, False, False)
+        forced.save_state(state := io.BytesIO())
+        assert memory_of(state.getvalue()).byte(FRAMES) == forced.memory[FRAMES] > 0
+        forced.stop(save=False)
+        with pytest.raises(StaleSnapshotError, match="force another console"):
+            console.load_foreign(state.getvalue())
+
+
 def test_the_clock_is_the_same_on_another_day(capfd):
     with closing(GameBoy(pebble())) as console:
         console.run(300)
