@@ -6,21 +6,21 @@ from itertools import chain, groupby
 from typing import cast
 
 import anthropic
-import httpx2
 from anthropic.types import ContentBlockParam, MessageParam
 from anthropic.types.message_create_params import MessageCreateParamsNonStreaming
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from ch_ray.models.history import arguments_of, arguments_text, identify, keep, kept_for, mended, spoken
+from ch_ray.models.history import arguments_of, arguments_text, identify, keep, kept_for, spoken
 from ch_ray.models.protocol import Assistant, Call, Flaw, Message, Reply, Request, Result, Usage
-from ch_ray.models.served import Refusal, ServedModel, error_message, retry_after
-from ch_ray.models.settings import ModelSettings
+from ch_ray.models.sdk import Sdk, SdkModel
+from ch_ray.models.served import Refusal
 from ch_ray.values import JsonObject
 
 _FLAWS: dict[str | None, Flaw] = {
     "max_tokens": "truncated",
     "refusal": "blocked",
     "model_context_window_exceeded": "overflow",
+    "schema_enforcement_failed": "malformed",
 }
 _OVERFLOW = re.compile(r"prompt is too long|exceed context limit", re.IGNORECASE)
 _SPENT = re.compile(r"credit balance|usage limits|spend limit|billing_error", re.IGNORECASE)
@@ -43,38 +43,20 @@ class _Answer(BaseModel):
     model: str | None = None
 
 
-class AnthropicModel(ServedModel):
-    def __init__(self, settings: ModelSettings) -> None:
-        super().__init__(settings)
-        self._client = anthropic.AsyncAnthropic(
-            api_key=self.endpoint.key,
-            base_url=self.endpoint.url,
-            http_client=self.http,
-            timeout=self.http.timeout,
-            max_retries=0,
-        )
+class AnthropicModel(SdkModel):
+    sdk = Sdk(anthropic.AsyncAnthropic, anthropic.APIError, _OVERFLOW, _SPENT)
+    # It turns TCP's keep-alive on, without which a router may drop the silent connection of a long reply.
+    http_class = anthropic.DefaultAsyncHttpxClient
 
     async def ask(self, request: Request) -> Reply | Refusal:
         body: dict[str, object] = {**self._body(request)}
         if self.settings.temperature is not None:
             # Only older models take one, so the SDK's types have dropped it.
             body["temperature"] = self.settings.temperature
-        try:
-            response = await self._client.post("/v1/messages", body=body, cast_to=httpx2.Response)
-        except anthropic.APIStatusError as error:
-            return Refusal(
-                error.status_code,
-                error_message(error.body),
-                retry_after(error.response.headers),
-                overflow=bool(_OVERFLOW.search(error.response.text)),
-                spent=bool(_SPENT.search(error.response.text)),
-            )
-        except anthropic.APIConnectionError as error:
-            raise httpx2.TransportError(str(error.__cause__ or "") or error.message) from None
-        try:
-            return self._read(_Answer.model_validate_json(mended(response.text)), request)
-        except ValidationError:
-            raise self.garbled() from None
+        response = await self.post("/v1/messages", body)
+        if isinstance(response, Refusal):
+            return response
+        return self._read(self.parse(_Answer, response.text), request)
 
     def _body(self, request: Request) -> MessageCreateParamsNonStreaming:
         body: MessageCreateParamsNonStreaming = {

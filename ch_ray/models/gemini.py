@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 
+import httpx2
 from google import genai
 from google.auth.exceptions import GoogleAuthError, TransportError
 from google.genai import errors, types
@@ -37,6 +38,8 @@ _FLAWS: dict[types.FinishReason | None, Flaw | None] = {
 _OVERFLOW = re.compile(r"input token count|maximum number of tokens|payload size exceeds", re.IGNORECASE)
 _SPENT = re.compile(r'limit: 0\b|"quotaId": "[^"]*PerDay|spending cap|credits are depleted')
 _WRONG_KEY = re.compile(r"API_KEY_INVALID|API key (not valid|expired)")
+# The SDK's default is `v1`, which has none of the `-latest` aliases, and has been known to lack previews.
+_BETA = re.compile(r"-(latest|preview|exp)\b")
 _RETRY_DELAY = re.compile(r'"retryDelay": "(\d+(?:\.\d+)?)s"')
 
 
@@ -47,9 +50,12 @@ class GeminiModel(ServedModel):
             raise UsageError(f"model.name={settings.name!r} is not the id of a Gemini model.")
         super().__init__(settings)
         endpoint = self.endpoint
+        self.http.event_hooks["request"].append(self._limit_connecting)
+        chosen = settings.provider == "vertex" or os.environ.get("GOOGLE_GENAI_API_VERSION")
         # With a client of ours the SDK keeps off aiohttp, where it would retry by itself.
         options = types.HttpOptions(
             base_url=None if endpoint.official else endpoint.url,
+            api_version="v1beta" if _BETA.search(settings.name) and not chosen else None,
             httpx_async_client=self.http,
             client_args={"trust_env": False},
         )
@@ -88,6 +94,10 @@ class GeminiModel(ServedModel):
     async def close(self) -> None:
         self._client.close()
         await super().close()
+
+    async def _limit_connecting(self, request: httpx2.Request) -> None:
+        """The SDK replaces the client's time-outs with none, so a dead address would cost a whole attempt."""
+        request.extensions["timeout"] = self.http.timeout.as_dict()
 
     def _config(self, request: Request) -> types.GenerateContentConfig:
         declarations = [
@@ -182,6 +192,7 @@ def _answer(result: Result, call_id: Json) -> Json:
 def _thinking(level: str | None) -> types.ThinkingConfig | None:
     if level == "none":
         return types.ThinkingConfig(thinking_budget=0)
+    level = "xhigh" if level == "max" else level
     return types.ThinkingConfig(thinking_level=types.ThinkingLevel(level.upper())) if level else None
 
 

@@ -1,5 +1,6 @@
 """Keeping a conversation acceptable to providers, whatever a model wrote into it."""
 
+import base64
 import json
 import re
 from collections.abc import Iterable
@@ -17,6 +18,10 @@ _ESCAPE = re.compile(r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.I
 
 def spoken(text: str) -> str:
     return text if text.strip() else SILENCE
+
+
+def data_url(png: bytes) -> str:
+    return f"data:image/png;base64,{base64.b64encode(png).decode()}"
 
 
 def mended(body: str) -> str:
@@ -38,6 +43,11 @@ def arguments_of(call: Call) -> JsonObject:
     """Servers parse the calls in the history, so one broken call would have every later request refused."""
     parsed = parse_object(call.arguments)
     return {"invalid_json": call.arguments} if parsed is None else parsed
+
+
+def sound_arguments(call: Call) -> str:
+    """`arguments_of` as text: the model's own where that will do, so that the prefix stays cached."""
+    return call.arguments if parse_object(call.arguments) is not None else arguments_text(arguments_of(call))
 
 
 def arguments_text(arguments: Json) -> str:

@@ -6,11 +6,14 @@ import math
 import ssl
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from typing import ClassVar, TypeVar
 
 import httpx2
+from pydantic import BaseModel, ValidationError
 
 from ch_ray.errors import RunError
 from ch_ray.models.endpoint import Endpoint, locate
@@ -22,6 +25,8 @@ from ch_ray.models.settings import ModelSettings
 _PASSING = frozenset({408, 409, 429, 499})
 _CONNECT_SECONDS = 20.0
 _QUOTED_CHARACTERS = 300
+
+B = TypeVar("B", bound=BaseModel)
 
 
 @dataclass(frozen=True)
@@ -37,13 +42,16 @@ class Refusal:
 
 
 class ServedModel(ABC):
+    http_class: ClassVar[type[httpx2.AsyncClient]] = httpx2.AsyncClient
+
     def __init__(self, settings: ModelSettings, endpoint: Endpoint | None = None) -> None:
         self.settings = settings
         self.endpoint = endpoint or locate(settings)
         self._tariff = tariff_for(settings, self.endpoint)
         self._title = f"{settings.name} at {self.endpoint.host}"
         try:
-            self.http = httpx2.AsyncClient(
+            self.http = self.http_class(
+                follow_redirects=False,
                 # A proxy would reach its own loopback, not ours.
                 trust_env=not self.endpoint.loopback,
                 timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
@@ -88,6 +96,15 @@ class ServedModel(ABC):
         usd = self._tariff.usd(usage, cache_written)
         return Reply(message=message, usage=usage, usd=usd, model=model or self.settings.name, flaw=flaw)
 
+    def parse(self, form: type[B], body: str) -> B:
+        try:
+            return form.model_validate_json(mended(body))
+        except ValidationError:
+            raise self.garbled() from None
+
+    def abandoned(self) -> OutageError:
+        return OutageError(f"{self._title} gave the request up")
+
     def garbled(self) -> OutageError:
         return OutageError(f"{self._title} answered with something that is not a model's reply")
 
@@ -100,7 +117,7 @@ class ServedModel(ABC):
         status = refusal.status
         said = f"HTTP {status}: {self.quote(refusal.message)}".removesuffix(": ")
         key = "Google Cloud's default credentials" if self.endpoint.project else self.endpoint.key_variable
-        if refusal.spent:
+        if refusal.spent or status == 402:
             return RunError(f"The quota for {self._title} is spent ({said}). Raise it or wait, then resume.")
         if status in _PASSING or status >= 500:
             return OutageError(f"{self._title} is busy or down ({said})", refusal.retry_after, status)
@@ -116,6 +133,9 @@ class ServedModel(ABC):
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
     """The seconds that a response's headers ask for, as a number or a date."""
+    with suppress(KeyError, ValueError):
+        if 0 <= (seconds := float(headers["retry-after-ms"]) / 1000) < math.inf:
+            return seconds
     text = headers.get("retry-after", "")
     try:
         seconds = float(text)

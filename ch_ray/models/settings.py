@@ -48,7 +48,7 @@ class ModelSettings(Value):
     """The longest reply, thinking included."""
     temperature: float | None = Field(default=None, ge=0, le=2)
     """By default none is sent, and a local model samples at 1."""
-    thinking: Literal["none", "minimal", "low", "medium", "high", "xhigh"] | None = None
+    thinking: Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"] | None = None
     """How hard the model thinks. By default none is sent; each model accepts only some levels."""
     timeout_seconds: float = Field(default=300.0, gt=0, le=86_400)
     """How long one attempt at a server may take."""

@@ -123,6 +123,27 @@ def test_anthropic_refuses_a_lost_or_altered_signature(thinking):
     assert "signature" in response.text
 
 
+@pytest.mark.parametrize("reasoning", [[], [{"type": "reasoning", "id": "rs_1", "summary": []}]])
+def test_responses_refuses_lost_reasoning(reasoning):
+    call = {"type": "function_call", "call_id": "a", "name": "x", "arguments": "{}"}
+    items = [
+        *CHAT["messages"],
+        *reasoning,
+        call,
+        {"type": "function_call_output", "call_id": "a", "output": "ok"},
+    ]
+    with ScriptedServer(press) as server:
+        response = post(server, "/v1/responses", {"model": "m", "input": items})
+    assert response.status_code == 400
+    assert ("encrypted content" if reasoning else "lost its reasoning") in response.text
+
+
+def test_geminis_aliases_are_not_in_its_stable_version():
+    with ScriptedServer(press) as server:
+        response = post(server, "/v1/models/gemini-flash-latest:generateContent", {"contents": [HELLO]})
+    assert response.status_code == 404
+
+
 def test_a_scripts_exception_refuses_the_client_and_is_raised_at_the_end():
     statuses = []
     with pytest.raises(ZeroDivisionError), ScriptedServer(lambda request: 1 / 0) as server:

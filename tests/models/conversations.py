@@ -17,6 +17,7 @@ NAMES = {
     "openai": "some-model",
     "anthropic": "claude-sonnet-4-6",
 }
+APIS = NAMES | {"responses": NAMES["openai"]}
 
 BUTTONS = {"type": "array", "minItems": 1, "maxItems": 3, "items": {"enum": ["UP", "DOWN", "A"]}}
 PRESS = ToolSpec(
@@ -52,7 +53,8 @@ def answered(request, message, *more):
 
 @asynccontextmanager
 async def served(provider, *answers, key=None, foreign_history=False, **overrides):
-    """The server gives the answers in turn, and then repeats the last."""
+    """The server gives the answers in turn, and then repeats the last. `provider` is one of `APIS`."""
+    by_responses, provider = provider == "responses", provider.replace("responses", "openai")
 
     def script(request):
         return answers[min(len(server.requests), len(answers)) - 1]
@@ -60,6 +62,8 @@ async def served(provider, *answers, key=None, foreign_history=False, **override
     with ScriptedServer(script, key=key, foreign_history=foreign_history) as server:
         settings = {"provider": provider, "name": NAMES[provider], "base_url": server.url(provider)}
         model = open_model(ModelSettings(**settings | overrides))
+        if by_responses:
+            model.uses_responses = True
         try:
             yield model, server
         finally:

@@ -1,6 +1,9 @@
 import json
+import socket
+from typing import get_args
 
 import pytest
+from anthropic.types import StopReason
 
 from ch_ray.bench.server import Fault
 from ch_ray.models.protocol import Usage
@@ -35,3 +38,24 @@ async def test_a_blank_text_block_is_not_sent_back():
     async with served("anthropic", answer, foreign_history=True) as (model, server):
         await model.reply(answered(OPENING, (await model.reply(OPENING)).message))
     assert json.loads(server.bodies[-1])["messages"][1]["content"] == [thinking, use]
+
+
+@pytest.mark.parametrize("reason", get_args(StopReason))
+async def test_each_of_the_sdks_endings_either_keeps_its_call_or_is_a_flaw(reason):
+    use = {"type": "tool_use", "id": "toolu_1", "name": "press_buttons", "input": {}}
+    async with served("anthropic", Fault(200, body={"content": [use], "stop_reason": reason})) as (model, _):
+        reply = await model.reply(OPENING)
+    assert (reply.flaw is None) == (reason in ("end_turn", "stop_sequence", "tool_use", "pause_turn"))
+
+
+async def test_the_connection_is_kept_alive_while_a_reply_is_awaited():
+    kept = []
+
+    async def note(response):
+        connection = response.extensions["network_stream"].get_extra_info("socket")
+        kept.append(connection.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE))
+
+    async with served("anthropic", calling()) as (model, _):
+        model.http.event_hooks["response"].append(note)
+        await model.reply(OPENING)
+    assert [*map(bool, kept)] == [True]

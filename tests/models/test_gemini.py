@@ -78,6 +78,31 @@ async def test_only_a_daily_quota_ends_the_run(period, failure):
             await model.reply(OPENING)
 
 
+@pytest.mark.parametrize(
+    ("provider", "name", "chosen", "version"),
+    [
+        ("gemini", "gemini-flash-latest", "", "v1beta"),
+        ("gemini", "gemini-3-flash-preview", "", "v1beta"),
+        ("gemini", "gemini-3-flash-preview", "v1alpha", "v1alpha"),
+        ("gemini", "gemini-3.1-flash-lite", "", "v1"),
+        ("vertex", "gemini-3-flash-preview", "", "v1beta1"),
+    ],
+)
+async def test_a_model_is_asked_for_in_a_version_of_the_api_that_has_it(
+    provider, name, chosen, version, monkeypatch
+):
+    monkeypatch.setenv("GOOGLE_GENAI_API_VERSION", chosen)
+    versions = []
+
+    async def note(request):
+        versions.append(request.url.path.split("/")[1])
+
+    async with served(provider, calling(), name=name) as (model, _):
+        model.http.event_hooks["request"].append(note)
+        await model.reply(OPENING)
+    assert versions == [version]
+
+
 def test_a_name_that_would_change_the_address_is_refused():
     with pytest.raises(UsageError, match="not the id"):
         open_model(preset("gemini-flash", name="../files?x", base_url="http://127.0.0.1:9"))

@@ -3,6 +3,7 @@
 import pytest
 
 from ch_ray.bench.server import Fault
+from ch_ray.errors import RunError
 from ch_ray.models.protocol import OutageError, Usage
 from tests.models.conversations import OPENING, answered, calling, served
 
@@ -78,7 +79,22 @@ async def test_an_error_inside_a_200_counts_as_its_status():
         ),
         Fault(400, body={"error": {"message": "the request exceeds the available context size"}}),
         Fault(413),
+        Fault(429, body={"error": {"message": "Request too large for m: Limit 30000, Requested 37313."}}),
     ],
 )
 async def test_overflow_is_recognised_in_other_servers_words(fault):
     assert (await first_reply(fault)).flaw == "overflow"
+
+
+@pytest.mark.parametrize("reason", ["abort", "error"])
+async def test_a_reply_that_the_server_gave_up_is_an_outage(reason):
+    with pytest.raises(OutageError, match="gave the request up"):
+        await first_reply(completion({"content": "I was ab"}, reason))
+
+
+@pytest.mark.parametrize(
+    "code", ["credit_balance_exhausted", "project_spend_limit_exceeded", "organization_usage_limit_exceeded"]
+)
+async def test_a_spending_limit_is_not_waited_out_as_a_rate_limit(code):
+    with pytest.raises(RunError, match="is spent"):
+        await first_reply(Fault(429, body={"error": {"message": "No more.", "code": code}}))

@@ -17,14 +17,14 @@ from ch_ray.models.catalog import open_model
 from ch_ray.models.protocol import Assistant, Call, OutageError, Request, Usage, User
 from ch_ray.models.served import retry_after
 from ch_ray.models.settings import ModelSettings
-from tests.models.conversations import NAMES, OPENING, answered, calling, extended, served
+from tests.models.conversations import APIS, NAMES, OPENING, answered, calling, extended, served
 
 KEY = "dummy-key-0123456789"
 KEY_VARIABLES = ("GOOGLE_API_KEY", "OPENAI_API_KEY", "ANTHROPIC_API_KEY")
 IMAGE = bytes(range(256))
 
 
-@pytest.fixture(params=NAMES)
+@pytest.fixture(params=APIS)
 def provider(request):
     return request.param
 
@@ -47,7 +47,7 @@ async def test_a_conversation_arrives_whole_after_a_round_trip_through_json(prov
         stored = answered(request, reply.message, User(text="Next.", image=IMAGE)).model_dump_json()
         request = Request.model_validate_json(stored)
         await model.reply(request)
-    assert (reply.flaw, reply.model, reply.message.text) == (None, NAMES[provider], "Two calls.")
+    assert (reply.flaw, reply.model, reply.message.text) == (None, APIS[provider], "Two calls.")
     assert [call.arguments for call in reply.message.calls] == [call.arguments for call in said.calls]
     received = server.requests[-1]
     assert (received.system, received.tools) == (request.system, request.tools)
@@ -66,7 +66,10 @@ async def test_each_request_extends_the_last_whatever_its_turns(provider):
     assert Assistant() in request.messages
     assert without_opaque(server.requests[-1]) == without_opaque(request)
     bodies = [json.loads(body) for body in server.bodies]
-    turns = [json.dumps(body.pop("contents", None) or body.pop("messages")) for body in bodies]
+    turns = [
+        json.dumps(body.pop("contents", None) or body.pop("input", None) or body.pop("messages"))
+        for body in bodies
+    ]
     assert all(turns[-1].startswith(earlier.removesuffix("]")) for earlier in turns)
     assert len({json.dumps(body) for body in bodies}) == 1
 
@@ -98,7 +101,7 @@ async def test_a_passing_fault_is_an_outage_after_one_attempt(provider):
     ]
     async with served(provider, *faults, calling()) as (model, server):
         for attempts in range(1, len(faults) + 1):
-            with pytest.raises(OutageError, match=NAMES[provider]):
+            with pytest.raises(OutageError, match=APIS[provider]):
                 await model.reply(OPENING)
             assert len(server.requests) == attempts
         assert (await model.reply(OPENING)).message.calls
@@ -119,12 +122,32 @@ def test_retry_after_may_be_a_date_or_nonsense():
     assert [retry_after({"retry-after": text}) for text in ("-3", "soon", "inf")] == [0, None, None]
 
 
+def test_a_wait_in_milliseconds_comes_first_if_it_is_a_wait():
+    waits = [
+        retry_after({"retry-after-ms": text, "retry-after": "2"}) for text in ("1500", "soon", "-1", "nan")
+    ]
+    assert waits == [1.5, 2, 2, 2]
+
+
+async def test_connecting_has_a_time_out_of_its_own(provider):
+    limits = []
+
+    async def note(response):
+        limits.append(response.request.extensions["timeout"])
+
+    async with served(provider, calling()) as (model, _):
+        model.http.event_hooks["response"].append(note)
+        await model.reply(OPENING)
+    assert [(each["connect"], each["read"]) for each in limits] == [(20, None)]
+
+
 async def test_a_hang_times_out(provider):
     async with served(provider, Fault("hang"), timeout_seconds=0.1) as (model, _):
         with pytest.raises(OutageError, match=r"within 0\.1 s"):
             await model.reply(OPENING)
 
 
+@pytest.mark.parametrize("provider", NAMES)
 async def test_a_server_that_has_gone_is_an_outage(provider):
     with ScriptedServer(lambda request: calling()) as server:
         model = open_model(ModelSettings(provider=provider, name="m", base_url=server.url(provider)))
@@ -139,6 +162,7 @@ async def test_a_server_that_has_gone_is_an_outage(provider):
     [
         (Fault(404), "Check model.name"),
         (Fault("quota"), "quota .* is spent"),
+        (Fault(402), "quota .* is spent"),
         (Fault(403, body={"error": {"message": f"{KEY} is\nsuspended"}}), r"\[key\] is suspended"),
         (Fault(422, body={"detail": "x" * 5000}), "refused the request"),
     ],
@@ -208,6 +232,7 @@ async def test_the_address_may_come_from_the_environment(provider, variable, mon
         await model.close()
 
 
+@pytest.mark.parametrize("provider", NAMES)
 async def test_requests_are_in_flight_together(provider):
     together = threading.Barrier(8, timeout=60)
     with ScriptedServer(lambda request: Assistant(text=str(together.wait()))) as server:
@@ -225,3 +250,9 @@ async def test_sampling_settings_are_sent_only_when_set(provider):
     for words in (b"temperature", b"medium"):
         assert words not in plain.bodies[0].lower()
         assert words in tuned.bodies[0].lower()
+
+
+async def test_the_hardest_thinking_is_the_highest_level_that_the_api_has(provider):
+    async with served(provider, calling(), thinking="max") as (model, server):
+        await model.reply(OPENING)
+    assert (b'"XHIGH"' if provider in ("gemini", "vertex") else b'"max"') in server.bodies[0]

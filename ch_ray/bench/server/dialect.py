@@ -1,4 +1,4 @@
-"""What the three APIs have in common, seen from the server's side."""
+"""What the APIs have in common, seen from the server's side."""
 
 import hashlib
 import json

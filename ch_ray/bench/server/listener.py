@@ -1,20 +1,17 @@
-"""The server itself: connections, routes, and the script's turn."""
+"""The server itself: its routes, and the script's turn."""
 
 import json
 import re
-import socket
-import sys
 import threading
 from collections.abc import Callable
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler
-from socketserver import ThreadingTCPServer
-from typing import Any, Literal, Self
+from typing import Self
 
 from ch_ray.bench.server.anthropic import Anthropic
+from ch_ray.bench.server.connections import Listener, Outcome
 from ch_ray.bench.server.dialect import Counts, Dialect, Response, check_turns, count, retry_header
 from ch_ray.bench.server.gemini import Gemini
 from ch_ray.bench.server.openai import OpenAI
+from ch_ray.bench.server.responses import Responses
 from ch_ray.bench.server.script import Fault, Script
 from ch_ray.models.history import identify
 from ch_ray.models.protocol import Assistant, Request
@@ -22,10 +19,10 @@ from ch_ray.models.protocol import Assistant, Request
 _ROUTES: dict[str, Dialect] = {
     r"/v1\w*/(?:.+/)?models/(?P<model>[^/]+):generateContent": Gemini(),
     r"/v1/chat/completions": OpenAI(),
+    r"/v1/responses": Responses(),
     r"/v1/messages": Anthropic(),
 }
 
-Outcome = Response | Literal["hang", "cut", "garbage"]
 Count = Callable[[Request, Assistant], Counts]
 
 
@@ -67,7 +64,7 @@ class ScriptedServer:
         self._lock = threading.Lock()
 
     def __enter__(self) -> Self:
-        self._listener = _Listener(self)
+        self._listener = Listener(self.port, self._answer)
         threading.Thread(target=self._listener.serve_forever, args=(0.02,), daemon=True).start()
         return self
 
@@ -86,6 +83,8 @@ class ScriptedServer:
         if not routes:
             return Response(404, {"error": {"message": f"No route {path}"}})
         [(route, dialect)] = routes
+        if re.fullmatch(r"/v1/models/gemini-.+-latest:generateContent", path):
+            return dialect.error(404, f"models/{route['model']} is not found for API version v1")
         if self._key not in (None, key):
             return dialect.error(401, f"Incorrect API key provided: {key}")
         try:
@@ -125,74 +124,3 @@ def _play(answer: Assistant | Fault, request: Request, dialect: Dialect, model: 
             message = Assistant(text="I was about to" if flaw == "truncated" else "")
             return dialect.reply(message, flaw, count(request, message), model)
     raise ValueError(f"There is no fault called {answer.kind!r}")
-
-
-class _Listener(ThreadingTCPServer):
-    daemon_threads = allow_reuse_address = True
-    # A sweep's runs all connect at once.
-    request_queue_size = 1024
-
-    def __init__(self, owner: ScriptedServer) -> None:
-        super().__init__(("127.0.0.1", owner.port), _Handler)
-        self.answer = owner._answer
-        self._open: set[socket.socket] = set()
-
-    def process_request(self, request: Any, client_address: object) -> None:  # noqa: ANN401
-        self._open.add(request)
-        super().process_request(request, client_address)
-
-    def shutdown_request(self, request: Any) -> None:  # noqa: ANN401
-        self._open.discard(request)
-        super().shutdown_request(request)
-
-    def handle_error(self, request: Any, client_address: object) -> None:  # noqa: ANN401
-        # Tests kill their clients on purpose.
-        if not isinstance(sys.exception(), OSError):
-            super().handle_error(request, client_address)
-
-    def stop(self) -> None:
-        """Also ends hangs, and the idle connections on which a client could go on asking."""
-        self.shutdown()
-        self.server_close()
-        for connection in self._open.copy():
-            with suppress(OSError):
-                connection.shutdown(socket.SHUT_RDWR)
-
-
-class _Handler(BaseHTTPRequestHandler):
-    server: _Listener
-    protocol_version = "HTTP/1.1"
-    # Otherwise each body waits 40 ms behind its headers.
-    disable_nagle_algorithm = True
-
-    def do_POST(self) -> None:
-        length = int(self.headers.get("Content-Length", 0))
-        sent = self.rfile.read(length)
-        bearer = self.headers.get("Authorization", "").removeprefix("Bearer ")
-        key = self.headers.get("x-goog-api-key") or self.headers.get("x-api-key") or bearer
-        match self.server.answer(self.path, key, sent):
-            case Response(status, bytes(text), headers):
-                self._send(status, text, headers)
-            case Response(status, body, headers):
-                self._send(status, json.dumps(body).encode(), {"Content-Type": "application/json", **headers})
-            case "garbage":
-                self._send(200, b"<html>Sign in to this network</html>", {"Content-Type": "text/html"})
-            case "cut":
-                self._send(200, b'{"model": ', {"Content-Type": "application/json", "Content-Length": "999"})
-                self.close_connection = True
-            case "hang":
-                self.rfile.read(1)
-                self.close_connection = True
-
-    def do_GET(self) -> None:
-        self.do_POST()
-
-    def _send(self, status: int, body: bytes, headers: dict[str, str]) -> None:
-        self.send_response(status)
-        for name, value in {"Content-Length": str(len(body)), **headers}.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, format: str, *args: object) -> None:
-        """A line for every request would bury a test's own output."""

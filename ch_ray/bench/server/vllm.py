@@ -13,8 +13,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ch_ray.bench.server.connections import Outcome
 from ch_ray.bench.server.dialect import Response, Wire
-from ch_ray.bench.server.listener import Outcome, ScriptedServer
+from ch_ray.bench.server.listener import ScriptedServer
 from ch_ray.bench.server.script import Script
 from ch_ray.models.protocol import Assistant
 
@@ -85,6 +86,10 @@ class VllmStandIn(ScriptedServer):
                 if name != self._name and adapter is None:
                     said = f"The model `{name}` does not exist. Valid aliases: {self._name}."
                     return _error(404, said, "NotFoundError", "model")
+                sampling = body.get("sampling_params", body)
+                if (samples := sampling.get("n", 1)) > 1 and sampling.get("temperature", 1) < 1e-5:
+                    said = f"n must be 1 when using greedy sampling, got {samples}."
+                    return _error(400, said, "BadRequestError")
                 return super()._answer(path, key, sent) if "chat" in path else self._generate(body, adapter)
         return _NO_ROUTE
 

@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 from transformers import DynamicCache
 
 from ch_ray.errors import RunError
-from ch_ray.models.history import identify, vet
+from ch_ray.models.history import vet
 from ch_ray.models.local.draft import Draft
 from ch_ray.models.local.grammar import grammar_for
 from ch_ray.models.local.memo import Memo
 from ch_ray.models.local.network import Network
 from ch_ray.models.local.prefixes import Prefixes
 from ch_ray.models.local.prompt import Prompt
-from ch_ray.models.local.spelling import read_reply
+from ch_ray.models.local.spelling import reply_to
 from ch_ray.models.local.wardrobe import Wardrobe
 from ch_ray.models.protocol import Adapter, Assistant, Reply, Request, Usage
 from ch_ray.models.settings import ModelSettings
@@ -59,10 +59,8 @@ class Sampler:
             raise RunError(
                 f"{name} ran out of memory on {network.device}: lower model.context_tokens."
             ) from None
-        message = read_reply(draft.text) if request.tools else Assistant(text=draft.text)
-        message = message.model_copy(update={"calls": identify(message.calls, request)})
         cut = not draft.whole or (not request.tools and len(draft.tokens) == room)
-        message, flaw = vet(message, "truncated" if cut else None)
+        message, flaw = vet(reply_to(request, draft.text), "truncated" if cut else None)
         usage = Usage(input=len(prompt), cached=cached, output=len(draft.tokens))
         return Reply(message=message, usage=usage, model=name, flaw=flaw, adapter=adapter)
 

@@ -3,6 +3,7 @@
 import json
 import re
 
+from ch_ray.models.history import identify
 from ch_ray.models.protocol import Assistant, Call, Request, ToolSpec
 from ch_ray.values import Json
 
@@ -20,6 +21,12 @@ def read_reply(text: str) -> Assistant:
     if call := _CALL.fullmatch(text):
         return Assistant(calls=(Call(id="", name=call["name"], arguments=call["arguments"]),))
     return Assistant(text=text)
+
+
+def reply_to(request: Request, text: str) -> Assistant:
+    """What was written for this request, with an id for its call. With no tools it is only ever a text."""
+    message = read_reply(text) if request.tools else Assistant(text=text)
+    return message.model_copy(update={"calls": identify(message.calls, request)})
 
 
 def _call_text(name: str, arguments: str) -> str:

@@ -1,17 +1,17 @@
 """A vLLM server: OpenAI's chat, and beside it adapters, prompts as tokens, and probabilities."""
 
 import asyncio
-from base64 import b64encode
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from ch_ray.errors import RunError
+from ch_ray.models.completions import Choice, Counts
 from ch_ray.models.endpoint import Endpoint
-from ch_ray.models.history import identify, mended
+from ch_ray.models.history import data_url
 from ch_ray.models.local.grammar import grammar_for
-from ch_ray.models.local.spelling import read_reply
-from ch_ray.models.openai import Choice, Counts, OpenAIModel
-from ch_ray.models.protocol import Assistant, Flaw, OutageError, Reply, Request, Usage
+from ch_ray.models.local.spelling import reply_to
+from ch_ray.models.openai import OpenAIModel
+from ch_ray.models.protocol import Flaw, OutageError, Reply, Request, Usage
 from ch_ray.models.served import Refusal
 from ch_ray.models.settings import ModelSettings
 from ch_ray.models.vllm.draws import Draw, pooled
@@ -21,6 +21,7 @@ from ch_ray.models.vllm.tokens import Rendered, render
 
 GENERATE = "/inference/v1/generate"
 _LEAST_ROOM = 256
+_GREEDY_BELOW = 1e-5
 _LOADS = 3
 """Another client may unload an adapter between our load and our request."""
 
@@ -43,8 +44,12 @@ class VllmModel(OpenAIModel):
         super().__init__(settings, endpoint)
         self._routes = Routes(self)
         self._shelf = Shelf(self._routes)
+        self._temperature = 1.0 if settings.temperature is None else settings.temperature
 
     async def ask(self, request: Request) -> Reply | Refusal:
+        if request.alternatives and self._temperature < _GREEDY_BELOW:
+            # The samples would all be alike, and vLLM refuses to draw more than one.
+            request = request.model_copy(update={"alternatives": 1})
         if (adapter := request.adapter) is None:
             return await self._ask_of(self.settings.name, request)
         # Asking first needs no memory of what the server holds, which a restart would make wrong.
@@ -85,28 +90,22 @@ class VllmModel(OpenAIModel):
             return Refusal(400, "", overflow=True)
         answer = await self._routes.post(GENERATE, self._order(name, request, prompt, room))
         if isinstance(answer, Refusal):
-            if "--enable-scale-out" in answer.message or (answer.status, answer.message) == (
-                404,
-                "Not Found",
-            ):
+            no_route = (answer.status, answer.message) == (404, "Not Found")
+            if no_route or "--enable-scale-out" in answer.message:
                 raise RunError(
                     f"The server at {self.endpoint.host} takes no prompt as tokens. Start vLLM 0.32 or later "
                     "with --enable-scale-out, or say model.rendering=chat for weights that ch did not train."
                 )
             return answer
-        try:
-            generation = _Generation.model_validate_json(mended(answer))
-        except ValidationError:
-            raise self.garbled() from None
+        generation = self.parse(_Generation, answer)
         if generation.prompt_token_ids != prompt.tokens:
             raise RunError(
                 f"vLLM at {self.endpoint.host} read other tokens than training would "
                 f"({len(generation.prompt_token_ids)} against {len(prompt.tokens)}): it expands images in "
                 "another way. Give it the --mm-processor-kwargs of docs/models.md, or say model.vision=false."
             )
-        # An engine that is shutting down answers 200 with what it had written so far.
-        if not generation.choices or any(each.finish_reason == "abort" for each in generation.choices):
-            raise OutageError(f"vLLM at {self.endpoint.host} gave the request up")
+        if not generation.choices or any(each.abandoned for each in generation.choices):
+            raise self.abandoned()
         details = generation.usage.prompt_tokens_details
         usage = Usage(
             input=len(prompt.tokens),
@@ -118,7 +117,7 @@ class VllmModel(OpenAIModel):
     def _order(self, name: str, request: Request, prompt: Rendered, room: int) -> dict[str, object]:
         sampling: dict[str, object] = {
             "max_tokens": room,
-            "temperature": 1.0 if self.settings.temperature is None else self.settings.temperature,
+            "temperature": self._temperature,
             "seed": request.seed,
             "stop_token_ids": [prompt.end_token],
         }
@@ -126,19 +125,17 @@ class VllmModel(OpenAIModel):
             sampling["structured_outputs"] = {"grammar": grammar_for(request)}
         if request.alternatives:
             sampling |= {"n": request.alternatives, "logprobs": 0}
-        urls = (f"data:image/png;base64,{b64encode(png).decode()}" for png in prompt.pngs)
         return {
             "model": name,
             "token_ids": prompt.sent,
-            "content_parts": [{"type": "image_url", "url": url} for url in urls],
+            "content_parts": [{"type": "image_url", "url": data_url(png)} for png in prompt.pngs],
             "sampling_params": sampling,
             "return_token_ids": True,
             "output_mode": "text",
         }
 
     def _reply(self, written: _Written, request: Request, usage: Usage) -> Reply:
-        message = read_reply(written.text) if request.tools else Assistant(text=written.text)
-        message = message.model_copy(update={"calls": identify(message.calls, request)})
+        message = reply_to(request, written.text)
         flaw: Flaw | None = None
         # A call whose last brace was the last token allowed is whole.
         if written.finish_reason == "length" and not message.calls:

@@ -22,6 +22,6 @@ class ServerSettings(Value):
     arguments: Strings = ()
     """More flags for `vllm serve`, which win over those that ch gives."""
     start_seconds: float = Field(default=3600.0, gt=0, le=86_400)
-    """How long it may take to answer for the first time, the download of the weights included."""
+    """How long it may take to answer for the first time, once the weights have been downloaded."""
     restarts: int = Field(default=3, ge=0, le=1000)
     """How often it is started again after a crash, with no reply in between."""

@@ -28,10 +28,7 @@ def render(settings: ModelSettings, request: Request) -> Rendered:
     with _turn:
         lexicon = _lexicon(settings.name, vision=settings.vision)
         prompt = lexicon.renderer.render(request)
-    sent = list(prompt.tokens)
-    for picture in reversed(prompt.pictures):
-        assert lexicon.glance
-        sent[picture.start : picture.end] = [lexicon.glance.placeholder]
+    sent = prompt.folded(lexicon.glance.placeholder) if lexicon.glance else prompt.tokens
     return Rendered(prompt.tokens, sent, [each.png for each in prompt.pictures], lexicon.renderer.end_token)
 
 

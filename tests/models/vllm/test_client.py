@@ -178,6 +178,14 @@ async def test_a_teacher_gives_its_probabilities_in_one_call(small):
     assert Reply.model_validate_json(reply.model_dump_json()) == reply
 
 
+@pytest.mark.parametrize("rendering", ["tokens", "chat"])
+async def test_a_greedy_teacher_draws_one_sample(small, rendering):
+    with VllmStandIn(small) as server:
+        async with client(server, small, rendering=rendering, temperature=0) as model:
+            reply = await model.reply(OPENING.model_copy(update={"alternatives": 4}))
+    assert reply.alternatives == ((reply.message, 1.0),)
+
+
 @pytest.mark.parametrize("logprob", [None, -200.0])
 def test_long_replies_and_those_with_no_figure_are_weighted_by_frequency(logprob):
     draws = [Draw(Reply(message=Assistant(text=text)), logprob) for text in "abbb"]
