@@ -5,6 +5,7 @@ any cluster, wherever its files were unpacked. Whatever reads a user's file find
 """
 
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -28,6 +29,11 @@ def locate(name: str | Path) -> Path:
 def absolute(name: str) -> str:
     """What the name means on the machine where it was typed. Raises as `locate` does."""
     return _original(name) or str(Path(name).expanduser().resolve())
+
+
+def cache_folder() -> Path:
+    """For what can be made again. It may not exist. Raises `RuntimeError` for a user with no home."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ch_ray"
 
 
 @contextmanager

@@ -98,9 +98,9 @@ class Agent:
         return self._opened[2]
 
     def _recap(self) -> str:
-        steps, wanted = list(self.ledger.recent), 0 if self._terse else self._rules.settings.recap
-        wanted = min(wanted, self.ledger.steps - self.ledger.episodes.steps)
-        return "\n".join(recount(step, RECAP_WIDTH) for step in steps[max(len(steps) - wanted, 0) :])
+        ledger, wanted = self.ledger, 0 if self._terse else self._rules.settings.recap
+        steps = ledger.last_steps(min(wanted, ledger.steps - ledger.episodes.steps))
+        return "\n".join(recount(step, RECAP_WIDTH) for step in steps)
 
     @property
     def harness(self) -> Harness:

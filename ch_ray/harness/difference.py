@@ -33,9 +33,7 @@ def difference(bundle: Bundle, lineage: Lineage, earlier: Sequence[Edit], *, for
                 "--force deletes all that it lacks."
             )
         if now.get(edit.key) != before.get(edit.key):
-            author = next(
-                each.author for each in reversed(lineage.versions) if edit.key in (e.key for e in each.edits)
-            )
+            author = next(lineage.authors_of(edit.key))
             raise UsageError(
                 f"Nothing was changed. {edit.key}: the {author} changed it first. --force overwrites it."
             )

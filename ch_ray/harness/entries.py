@@ -62,6 +62,11 @@ class Keyed(Value):
     """Only a person may change it."""
 
     @property
+    def body(self) -> str:
+        text: str = getattr(self, self.body_field)
+        return text
+
+    @property
     def summary(self) -> str:
         """What a list of entries says of this one."""
         raise NotImplementedError
@@ -191,6 +196,16 @@ def checked_fields(kind: Kind) -> tuple[str, ...]:
 
 def idle_fields(entry: Keyed, kind: Kind) -> set[str]:
     return {name for name in checked_fields(kind) if not getattr(entry, name)}
+
+
+def body_of(entry: Entry | None) -> str | Prompt | None:
+    """What an entry says or does, to compare with another's. A new title or importance leaves it equal."""
+    return entry.body if isinstance(entry, Keyed) else entry
+
+
+def is_skill_data(entry: Keyed | Prompt | None) -> bool:
+    """What a skill stores with the least importance is its own data, and no model is shown it unasked."""
+    return isinstance(entry, Keyed) and (entry.source, entry.importance) == ("skill", 1)
 
 
 def only_confidence_differs(old: Entry | None, new: Entry | None) -> bool:

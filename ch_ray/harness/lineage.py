@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ch_ray.harness.checks import check
-from ch_ray.harness.edits import Commit, Edit, EditError, Key, Version
+from ch_ray.harness.edits import Author, Commit, Edit, EditError, Key, Version
 from ch_ray.harness.entries import only_confidence_differs
 from ch_ray.harness.settings import HarnessSettings
 from ch_ray.harness.value import Harness
@@ -57,6 +57,10 @@ class Lineage:
         if number == self.number:
             return self.current
         return Harness().apply(edit for version in self.versions[: number + 1] for edit in version.edits)
+
+    def authors_of(self, key: Key) -> Iterator[Author]:
+        """Of that entry's edits, from the latest."""
+        return (each.author for each in reversed(self.versions) if key in (edit.key for edit in each.edits))
 
     def walk(self) -> Iterator[tuple[Version, Harness]]:
         """Each version, with the harness as it was just before."""

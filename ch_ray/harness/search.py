@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ch_ray.harness.entries import NEUTRAL, Keyed, Kind
+from ch_ray.harness.entries import NEUTRAL, Keyed, Kind, is_skill_data
 from ch_ray.harness.value import Harness
 from ch_ray.harness.words import stems
 
@@ -25,7 +25,7 @@ _FILLER = frozenset(
 _K1, _B, _LEAST_IDF = 1.2, 0.75, 1e-6
 """BM25's constants, as SQLite has them."""
 _GONE, _DATA, _SHOWN = range(3)
-"""What a skill stores with the least importance is its own data, and is not shown unasked."""
+"""The states of a row."""
 
 
 class Index:
@@ -104,7 +104,7 @@ class _Rows:
                 frequencies.append(times)
             self.live[entry.id] = row
             self._entries.append(entry)
-            self._states.append(_DATA if (entry.source, entry.importance) == ("skill", 1) else _SHOWN)
+            self._states.append(_DATA if is_skill_data(entry) else _SHOWN)
             self._weights.append(_weight(entry))
             self._lengths.append(words.total())
             self._holders.update(words.keys())

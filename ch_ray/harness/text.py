@@ -32,7 +32,7 @@ def to_text(entry: Entry, *, with_id: bool = True) -> str:
     front = f"---\n{dumped}---\n"
     if entry.kind in SCRIPTS:
         front = "".join(f"# {line}\n" for line in front.split("\n")[:-1])
-    return front + str(getattr(entry, entry.body_field))
+    return front + entry.body
 
 
 def from_text(kind: Kind, name: str, text: str) -> Entry:

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from typing import TYPE_CHECKING, NamedTuple
 
-from ch_ray.envs.protocol import Observation, Place
+from ch_ray.envs.protocol import Observation
 from ch_ray.harness.edits import Edit, Key, Version
-from ch_ray.harness.entries import Entry, only_confidence_differs
+from ch_ray.harness.entries import Entry, is_skill_data, only_confidence_differs
 from ch_ray.journal import events as ev
 
 if TYPE_CHECKING:
@@ -25,7 +25,6 @@ class Case(NamedTuple):
     presses: int
     """Of the run, as it began."""
     inputs: tuple[str, ...]
-    end: Place
     seen: tuple[Observation, ...]
 
 
@@ -78,9 +77,8 @@ class Docket:
             case ev.Started():
                 self._start(event)
             case ev.Called(outcome=ev.Outcome(used=Key("skill", name), played=ev.Played() as played)):
-                end = (played.start, *played.places)[-1]
                 call = (ledger.present_step, event.at, event.call.arguments, event.outcome.ok)
-                self.cases[name].append(Case(*call, ledger.presses, played.inputs, end, played.seen))
+                self.cases[name].append(Case(*call, ledger.presses, played.inputs, played.seen))
             case ev.Tried():
                 self.trial_presses += event.presses
             case ev.Judged():
@@ -136,11 +134,6 @@ class Docket:
                 watch = watch._replace(since=event.step, baseline=ruling.baseline)
                 self.appeals.update({ruling.key: watch} if ruling.baseline is not None else {})
                 self.undone.update({ruling.key: watch} if len(undone) == 1 else {})
-
-
-def is_skill_data(entry: Entry | None) -> bool:
-    """What a skill stores for itself, and no model is shown."""
-    return entry is not None and entry.kind == "memory" and (entry.source, entry.importance) == ("skill", 1)
 
 
 def rulings_in(event: ev.Event, step: int) -> tuple[ev.Ruling, ...]:

@@ -42,6 +42,10 @@ class Played(Value):
     """For trials where there can be no copy: what was there at first, and after the first inputs."""
 
     @property
+    def end(self) -> Place:
+        return self.places[-1] if self.places else self.start
+
+    @property
     def path(self) -> list[Place]:
         """Each move's new place."""
         return [after for before, after in pairwise((self.start, *self.places)) if after != before]

@@ -98,5 +98,4 @@ class Fitness:
 
 def _writer(key: Key, lineage: Lineage) -> Author | None:
     """Of the entry's last edit, other than the checks."""
-    versions = (each for each in reversed(lineage.versions) if each.author != "checks")
-    return next((each.author for each in versions if any(edit.key == key for edit in each.edits)), None)
+    return next((author for author in lineage.authors_of(key) if author != "checks"), None)

@@ -4,12 +4,13 @@ import sys
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable
 from functools import reduce
+from itertools import islice
 from operator import add
 
 from ch_ray.envs.protocol import Place
 from ch_ray.errors import UsageError
 from ch_ray.harness.edits import Commit, Key, Version
-from ch_ray.harness.entries import Entry, Keyed
+from ch_ray.harness.entries import body_of
 from ch_ray.harness.lineage import Lineage
 from ch_ray.harness.text import headline
 from ch_ray.journal import events as ev
@@ -139,6 +140,11 @@ class Ledger:
         parts = (*self.episodes.warnings, *self.modules.warnings, *self.fitness.warnings)
         return (*cartridge, *notes[:10], *more, *changes, *refusals[-1:], *parts)
 
+    def last_steps(self, count: int, until: int | None = None) -> list[Step]:
+        """In order, up to that step or the last, as far as `recent` still has them."""
+        skipped = 0 if until is None else self.steps - until
+        return [*islice(reversed(self.recent), skipped, skipped + count)][::-1]
+
     def recall(self, at: str) -> ev.Event | None:
         """What has happened at a position of the step or the refinements that are under way."""
         return self._unfinished.get(_scope(at), {}).get(at)
@@ -256,7 +262,7 @@ class Ledger:
             self.modules.move_on()
         if played := outcome.played:
             self.inputs += map(sys.intern, played.inputs)
-            self.state_hash, self.place = played.state_hash, (played.start, *played.places)[-1]
+            self.state_hash, self.place = played.state_hash, played.end
             self.ground.cover(played, self.steps + 1)
             self.last_played = self.steps + 1 if played.inputs else self.last_played
         if outcome.objectives is not None:
@@ -272,7 +278,7 @@ class Ledger:
             self.latest_edit = f"v{version.number} by the {author} at step {version.step}: {changes}"
         for edit in version.edits:
             # What went wrong before says nothing of new code or instructions.
-            if _body(edit.entry) != _body(self.lineage.current.get(edit.key)):
+            if body_of(edit.entry) != body_of(self.lineage.current.get(edit.key)):
                 del self.uses[edit.key], self.errors[edit.key]
         self.modules.revise(self.lineage.current, version.edits)
         self.lineage.publish(version)
@@ -303,10 +309,6 @@ def read_ledger(folder: Folder, reader: Reader | None = None) -> Ledger:
             "Nothing was changed; restore journal/."
         )
     return ledger
-
-
-def _body(entry: Entry | None) -> object:
-    return getattr(entry, entry.body_field) if isinstance(entry, Keyed) else entry
 
 
 def _scope(at: str) -> str:

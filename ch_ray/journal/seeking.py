@@ -12,9 +12,8 @@ from itertools import dropwhile, takewhile
 
 from ch_ray.journal.events import Event
 from ch_ray.journal.folder import Folder
-from ch_ray.journal.segments import Fence, parse_event
+from ch_ray.journal.segments import SEGMENT, Fence, parse_event
 
-_NAME = re.compile(r"journal/\d+-\d+\.log")
 _LINE = re.compile(rb'([0-9a-f]{8}) (\d+) \{"at":"((?:step/(\d+)/observed(?="))?[^"]*)"')
 _KEPT_BYTES = 32 << 20
 _AT_ONCE = 16
@@ -58,7 +57,7 @@ class Seeker:
         if self._fence.update(sizes):
             with self._lock:
                 self._kept, self._kept_bytes, self._first_steps = OrderedDict(), 0, {}
-        self.files = sorted(file for file in sizes.items() if _NAME.fullmatch(file[0]))
+        self.files = sorted(file for file in sizes.items() if SEGMENT.fullmatch(file[0]))
 
     def is_void(self, record: Record) -> bool:
         return record.number >= self._fence.end(record.segment)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from pydantic import TypeAdapter, ValidationError
 
 from ch_ray.errors import RunError, UsageError
-from ch_ray.journal.events import FORMAT, Event
+from ch_ray.journal.events import FORMAT, Event, Started
 from ch_ray.journal.folder import Folder
 from ch_ray.values import Value, explain
 
@@ -111,6 +111,12 @@ def read_events(
             number += 1
             if ends is not None:
                 ends[epoch] = number
+
+
+def first_start(folder: Folder) -> Started | None:
+    """How a run began, from its first record alone. None if it has not."""
+    first = next(read_events(folder), None)
+    return first if isinstance(first, Started) else None
 
 
 class Writer:

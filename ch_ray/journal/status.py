@@ -19,6 +19,8 @@ ROSTER = "sweep.json"
 """What a sweep has in place of a journal."""
 TREE = "tree.json"
 """And a tree of The Trinity."""
+KILLED = "its process was killed; the same command continues it"
+"""The reason of whatever says that it is running, while nobody holds its lock."""
 
 
 class Status(Value):
@@ -145,7 +147,7 @@ def status_of(folder: Folder, ledger: "Ledger") -> Status:
         return summarise(folder, ledger, "running", "playing")
     if ledger.ended:
         return summarise(folder, ledger, ledger.ended.state, ledger.ended.reason)
-    return summarise(folder, ledger, "stopped", "its process was killed; the same command continues it")
+    return summarise(folder, ledger, "stopped", KILLED)
 
 
 def is_running(folder: Folder) -> bool:

@@ -4,7 +4,7 @@ from pydantic import ValidationError
 
 from ch_ray.journal.events import State
 from ch_ray.journal.folder import Folder
-from ch_ray.journal.status import Status
+from ch_ray.journal.status import KILLED, Status
 from ch_ray.values import Value
 
 CHARTER = "colearn.json"
@@ -75,5 +75,5 @@ def read_training_status(folder: Folder, *, live: bool) -> TrainingStatus | None
             return None
         stored = TrainingStatus()
     if stored.state == "running" and not live:
-        return stored.ended("stopped", "its process was killed; the same command continues it")
+        return stored.ended("stopped", KILLED)
     return stored

@@ -4,7 +4,7 @@ from pydantic import Field, ValidationError
 
 from ch_ray.journal.events import State
 from ch_ray.journal.folder import Folder
-from ch_ray.journal.status import TREE, is_running
+from ch_ray.journal.status import KILLED, TREE, is_running
 from ch_ray.models.protocol import Usage
 from ch_ray.values import Value
 
@@ -78,6 +78,6 @@ def stored_tree_status(folder: Folder) -> TreeStatus:
 def read_tree_status(folder: Folder) -> TreeStatus:
     live, status = is_running(folder), stored_tree_status(folder)
     if status.state == "running" and not live:
-        status = status.ended("stopped", "its process was killed; the same command continues it")
+        status = status.ended("stopped", KILLED)
     about = (folder.get("about.txt") or b"").decode(errors="replace").strip()
     return status.model_copy(update={"about": about})

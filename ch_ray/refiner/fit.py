@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import pairwise
 from math import ceil
 from typing import NamedTuple, get_args
 
@@ -124,8 +124,7 @@ class Assessor:
     def _judged(self) -> list[Step]:
         """The latest steps at the present level."""
         since = max((new.step for old, new in self._history if new.level != old.level), default=0)
-        count = min(self.settings.fit.steps, self.ledger.steps - since)
-        return [*islice(reversed(self.ledger.recent), count)]
+        return self.ledger.last_steps(min(self.settings.fit.steps, self.ledger.steps - since))
 
 
 _RULES = " Rules take over the refinements; `ch view example` shows what a capable Refiner does."

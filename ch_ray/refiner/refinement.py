@@ -160,8 +160,8 @@ class Refinement:
         room, bodies = self._terms.model.context_tokens, {}
         for key in dict.fromkeys(failed):
             entry = self._draft.harness.shelf(kind).get(key.id) if key and key.kind == kind else None
-            if entry and key in unmended and len(body := getattr(entry, entry.body_field)) <= room:
-                bodies[entry.id], room = body, room - len(body)
+            if entry and key in unmended and len(entry.body) <= room:
+                bodies[entry.id], room = entry.body, room - len(entry.body)
         return bodies
 
     def _listed(self, kind: Kind) -> list[Keyed]:

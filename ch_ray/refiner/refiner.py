@@ -18,7 +18,7 @@ from ch_ray.journal.steps import Step
 from ch_ray.refiner.draft import Draft, Examiner
 from ch_ray.refiner.refinement import Refinement, Terms
 from ch_ray.sandbox.protocol import Script, Verdict
-from ch_ray.sandbox.sandbox import SANDBOXES
+from ch_ray.sandbox.sandbox import SANDBOXES, leave_sandbox
 
 
 class Proposer(Protocol):
@@ -72,5 +72,4 @@ class Refiner:
 
     async def close(self) -> None:
         self._closing.set()
-        if last := await asyncio.to_thread(SANDBOXES.leave, self._terms.rules.limits):
-            await asyncio.to_thread(last.close)
+        await asyncio.to_thread(leave_sandbox, self._terms.rules.limits)

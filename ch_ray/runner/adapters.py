@@ -1,6 +1,5 @@
 """The adapter that `model.adapter` names. A run keeps its hashed name, and a small one's files."""
 
-import os
 from pathlib import Path
 from zlib import crc32
 
@@ -9,6 +8,7 @@ from ch_ray.journal.folder import Folder
 from ch_ray.models.adapters import ADAPTER_FILES, SHIPPED, WEIGHTS, find_adapter, locate_adapter
 from ch_ray.models.protocol import Adapter
 from ch_ray.models.settings import ModelSettings
+from ch_ray.paths import cache_folder
 from ch_ray.runner.settings import RunSettings
 
 KEPT_ADAPTERS = "kept-adapters"
@@ -42,8 +42,7 @@ def kept_adapter(folder: Folder, model: ModelSettings) -> Adapter:
     if adapter := _original(folder, model):
         return adapter
     name = _kept_name(folder, model)
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    copy = Folder(cache / "ch_ray" / "adapters" / name)
+    copy = Folder(cache_folder() / "adapters" / name)
     for file in ADAPTER_FILES:
         if (data := folder.get(f"{KEPT_ADAPTERS}/{name}.{file}")) is not None:
             copy.put(file, data)

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from random import Random
 
 from ch_ray.agent.agent import Agent
@@ -47,11 +46,10 @@ class RandomPlayer:
 
     def _open(self, actions: Iterable[str]) -> Iterator[str]:
         """Those that no module would avoid, or has withheld since the last action."""
-        workings, recent = self._agent.ledger.modules, self._agent.ledger.recent
+        ledger = self._agent.ledger
+        workings = ledger.modules
         avoided = {bare(each) for output in workings.outputs.values() for each in _texts(output.get("avoid"))}
-        withheld = [
-            called.call for step in islice(reversed(recent), workings.withheld) for called in step.own_calls
-        ]
+        withheld = [called.call for step in ledger.last_steps(workings.withheld) for called in step.own_calls]
         return (each for each in actions if bare(each) not in avoided and self._call(each) not in withheld)
 
     def _call(self, action: str) -> Call:

@@ -8,10 +8,9 @@ from hashlib import sha256
 from ch_ray.envs.files import is_there, read_rom
 from ch_ray.errors import UsageError
 from ch_ray.journal.code import code_version as code_version
-from ch_ray.journal.events import Started
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.ledger import Ledger
-from ch_ray.journal.segments import read_events
+from ch_ray.journal.segments import first_start
 from ch_ray.runner.settings import RunSettings
 from ch_ray.values import Json
 
@@ -50,8 +49,7 @@ def may_change(key: str) -> bool:
 
 def stored_settings_of(folder: Folder) -> RunSettings | None:
     """Those that a run began with, from its first record alone."""
-    first = next(read_events(folder), None)
-    return RunSettings.model_validate(first.settings) if isinstance(first, Started) else None
+    return RunSettings.model_validate(first.settings) if (first := first_start(folder)) else None
 
 
 def stored_settings(ledger: Ledger) -> RunSettings:

@@ -7,7 +7,7 @@ from ch_ray.envs.protocol import Environment, IllegalActionError
 from ch_ray.errors import RunError, UsageError
 from ch_ray.journal.events import Called, Event, Observed, Played, Started, Stepped
 from ch_ray.journal.folder import Folder
-from ch_ray.journal.segments import read_events
+from ch_ray.journal.segments import first_start, read_events
 from ch_ray.journal.status import read_status
 from ch_ray.runner.kept import reopen
 from ch_ray.values import Value
@@ -45,7 +45,7 @@ def replay(
 
 def require_repeatable(folder: Folder, verb: str) -> None:
     """Before anything is opened: the task may be a real machine."""
-    if isinstance(first := next(read_events(folder), None), Started) and not first.spec.repeatable:
+    if (first := first_start(folder)) and not first.spec.repeatable:
         raise UsageError(
             f"{folder} cannot be {verb}: {first.spec.name} is not repeatable. `ch view` shows what happened, "
             "and bootstrap= takes its harness."

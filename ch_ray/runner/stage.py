@@ -18,7 +18,7 @@ from ch_ray.journal.events import Played, Standing
 from ch_ray.runner.playthrough import Playthrough, Take
 from ch_ray.runner.settings import RunSettings
 from ch_ray.sandbox.protocol import Abort, Script, Verdict
-from ch_ray.sandbox.sandbox import SANDBOXES
+from ch_ray.sandbox.sandbox import SANDBOXES, leave_sandbox
 from ch_ray.values import Json, JsonObject
 
 T = TypeVar("T")
@@ -146,8 +146,8 @@ class Stage:
     async def close(self) -> None:
         self._closing.set()
         await self._do(self._environment.close)
-        if self._sandbox and (last := await self._do(lambda: SANDBOXES.leave(self._rules.limits))):
-            await self._do(last.close)
+        if self._sandbox:
+            await self._do(lambda: leave_sandbox(self._rules.limits))
         self._thread.shutdown()
 
     def _act(self, actions: Sequence[str]) -> Acted:

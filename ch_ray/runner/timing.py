@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 from ch_ray.journal.ledger import Ledger
 from ch_ray.journal.steps import Step
@@ -25,14 +24,14 @@ class Timely:
         waited, gap = ledger.steps - done, 1 if free else min(settings.timing.gap, settings.every)
         if ledger.steps < settings.warmup or ledger.pending or (done and waited < gap):
             return None
-        window = [*islice(reversed(ledger.recent), waited)][::-1]
+        window = ledger.last_steps(waited)
         cause = self._event(ledger, done, window) or (free and _heard(ledger))
         if cause := cause or self._count(ledger, done, window):
             return Due(first=window[0].number, cause=cause)
         return None
 
     def _event(self, ledger: Ledger, done: int, window: Sequence[Step]) -> str | None:
-        if (step := defeat_in([*islice(reversed(ledger.recent), len(window) + 1)][::-1])) is not None:
+        if (step := defeat_in(ledger.last_steps(len(window) + 1))) is not None:
             return f"The player was defeated at step {step}."
         if ledger.episodes.steps > done:
             return f"An episode ended at step {ledger.episodes.steps}."
@@ -60,5 +59,5 @@ class Timely:
 
 def _heard(ledger: Ledger) -> str | None:
     """A hint is worth most just after it was given."""
-    last = [*islice(reversed(ledger.recent), 2)]
-    return "A talk has ended." if last[1:] and last[1].screen_text and not last[0].screen_text else None
+    talking = [bool(step.screen_text) for step in ledger.last_steps(2)]
+    return "A talk has ended." if talking == [True, False] else None

@@ -1,13 +1,11 @@
 """The check of a user's ROM against its reader, which comes before any money is spent on the pair."""
 
 import fcntl
-import os
 import platform
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from hashlib import sha1, sha256
 from importlib.util import find_spec
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,12 +18,12 @@ from ch_ray.envs.games.reader import Reader
 from ch_ray.envs.games.titles import find_title, revision_of, source_of
 from ch_ray.envs.games.trial import Outcome, try_out
 from ch_ray.errors import RunError, UsageError
-from ch_ray.journal.events import Started
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.ledger import Ledger
-from ch_ray.journal.segments import read_events
+from ch_ray.journal.segments import first_start
 from ch_ray.journal.status import stored_status
 from ch_ray.models.catalog import is_paid
+from ch_ray.paths import cache_folder
 from ch_ray.runner.continuity import code_version
 from ch_ray.runner.kept import Opening, files_to_keep, opening
 from ch_ray.runner.settings import RunSettings
@@ -49,7 +47,9 @@ def check_game(settings: RunSettings, begun: Folder | None, *, to_play: bool) ->
     `begun` holds the run, or its parent, which has its own copies of what it began from.
     """
     start = Opening(settings, None, NOTHING_KEPT)
-    if begun and (ledger := _first_start(begun)).starts:
+    if begun and (first := first_start(begun)):
+        ledger = Ledger()
+        ledger.starts.append(first)
         files_to_keep(begun, ledger, settings)
         start = opening(begun, ledger, settings)
     game = (opened := start.open()).environment
@@ -96,12 +96,6 @@ def _neutral(settings: RunSettings) -> RunSettings:
     return settings.model_copy(update={"seed": 0, "view": "local"})
 
 
-def _first_start(folder: Folder) -> Ledger:
-    ledger = Ledger()
-    ledger.starts += (event for event in islice(read_events(folder), 1) if isinstance(event, Started))
-    return ledger
-
-
 def _require_eyes(settings: RunSettings) -> None:
     if settings.player == "model" and not settings.model.vision:
         raise UsageError(
@@ -125,7 +119,7 @@ def _key(start: Opening, game: Game[Reader]) -> str:
 
 
 def _record(key: str) -> Path:
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ch_ray" / "checked"
+    folder = cache_folder() / "checked"
     folder.mkdir(parents=True, exist_ok=True)
     return folder / key
 

@@ -80,3 +80,9 @@ class Sandbox:
 
 SANDBOXES = Tenancy(Sandbox)
 """A warm process takes 25 MB, so the runs that an actor hosts have one between them."""
+
+
+def leave_sandbox(settings: SandboxSettings) -> None:
+    """Undoes one `SANDBOXES.enter`. It may block, since the last to leave closes it."""
+    if last := SANDBOXES.leave(settings):
+        last.close()

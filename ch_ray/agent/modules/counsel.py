@@ -3,7 +3,6 @@
 import asyncio
 import re
 from collections.abc import Sequence
-from itertools import islice
 
 from ch_ray.agent.modules.pipeline import Pipeline, in_order, lacking
 from ch_ray.agent.modules.scene import HISTORY, Past, Scene
@@ -76,7 +75,7 @@ class Counsel:
         harness = ledger.lineage.current
         count = HISTORY if any("history" in each.takes for each in harness.modules.values()) else 1
         count = min(count, ledger.steps - ledger.episodes.steps)
-        history = [*map(Past.of, islice(reversed(ledger.recent), count))][::-1]
+        history = [*map(Past.of, ledger.last_steps(count))]
         objectives = [objective.text for objective in ledger.objectives]
         spent = ledger.presses - ledger.episodes.presses
         scene = Scene(self._rules.spec, harness, observation, history, objectives, ledger.present_step, spent)

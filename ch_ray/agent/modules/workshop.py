@@ -10,7 +10,7 @@ from ch_ray.agent.settings import AgentSettings
 from ch_ray.harness.entries import Module, ModuleClass
 from ch_ray.harness.interface import misfit
 from ch_ray.sandbox.protocol import Script
-from ch_ray.sandbox.sandbox import SANDBOXES, Sandbox
+from ch_ray.sandbox.sandbox import SANDBOXES, Sandbox, leave_sandbox
 from ch_ray.sandbox.settings import SandboxSettings
 from ch_ray.values import Json, JsonObject, shorten
 
@@ -49,8 +49,8 @@ class Workshop:
     def close(self) -> None:
         self._closing.set()
         with self._lock:
-            if self._sandbox and (last := SANDBOXES.leave(self._limits)):
-                last.close()
+            if self._sandbox:
+                leave_sandbox(self._limits)
             self._sandbox = None
 
     def _result(self, script: Script) -> Json:

@@ -64,7 +64,7 @@ class Editor:
         entry, offset = self._named(fields), fields.get("offset") or 0
         if not isinstance(offset, int | float) or offset < 0:
             raise BadCallError("offset is a number of characters.")
-        rest: str = getattr(entry, entry.body_field)[int(offset) :]
+        rest = entry.body[int(offset) :]
         idle = idle_fields(entry, self._kind)
         room = (
             self._rules.settings.result_kb * 1024
@@ -92,12 +92,11 @@ class Editor:
                 raise BadCallError(
                     f"Give find and replace, both as text, or else the whole {entry.body_field}."
                 )
-            body: str = getattr(entry, entry.body_field)
-            if (found := body.count(old)) != 1:
+            if (found := entry.body.count(old)) != 1:
                 raise BadCallError(
                     f"find must occur just once in its {entry.body_field}, and occurs {found} times."
                 )
-            fields[entry.body_field] = body.replace(old, new)
+            fields[entry.body_field] = entry.body.replace(old, new)
         return self._put(entry.model_dump(mode="json"), fields)
 
     def _delete(self, fields: JsonObject) -> JsonObject:

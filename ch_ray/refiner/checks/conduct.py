@@ -30,7 +30,7 @@ class Showing(NamedTuple):
 
     @property
     def end(self) -> Place:
-        return (self.played.start, *self.played.places)[-1]
+        return self.played.end
 
 
 class Pair(NamedTuple):

@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from ch_ray.harness.edits import Edit, Key
-from ch_ray.harness.entries import NEUTRAL, Memory
-from ch_ray.journal.docket import is_skill_data
+from ch_ray.harness.entries import NEUTRAL, Memory, is_skill_data
 from ch_ray.journal.events import Ruling
 from ch_ray.journal.ledger import Ledger
 from ch_ray.journal.steps import Step
-from ch_ray.refiner.checks.probation import Decision, stretch
+from ch_ray.refiner.checks.probation import Decision
 from ch_ray.refiner.checks.signs import has_failed, news_in, repeats
 
 _FEWEST = 3
@@ -27,7 +26,7 @@ def rated(edit: Edit, before: object) -> Edit | None:
 
 def reweighings(ledger: Ledger, window: int) -> Iterator[Decision]:
     """For the last `window` steps. Each memory moves by one at most."""
-    steps = stretch(ledger, ledger.steps, window)
+    steps = ledger.last_steps(window)
     found = {step.number for step in steps if news_in(step, ledger.ground)}
     lost = ({step.number for step in steps if has_failed(step)} | repeats(steps)) - found
     for name, memory in sorted(ledger.lineage.current.memories.items()):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
 
 from ch_ray.harness.edits import Edit, Key
 from ch_ray.harness.entries import Memory, Skill
@@ -17,12 +16,6 @@ _FAILURES = 3
 """An entry that fails this often, and in half of its calls, is rolled back at once."""
 
 Decision = tuple[Ruling, Edit | None]
-
-
-def stretch(ledger: Ledger, last: int, length: int) -> list[Step]:
-    """The steps up to `last`, as far as the ledger still has them."""
-    skipped = ledger.steps - last
-    return list(islice(reversed(ledger.recent), skipped, skipped + length))[::-1]
 
 
 class Probation:
@@ -79,7 +72,7 @@ class Probation:
         """The step after which it came into play, if it has in the last two windows."""
         now, window = self._ledger.steps, self._window
         first = max(watch.since, now - 2 * window)
-        steps = stretch(self._ledger, now, now - first + window)
+        steps = self._ledger.last_steps(now - first + window)
         key, entries = watch.edit.key, [entry for entry in (watch.before, watch.edit.entry) if entry]
         if key.kind == "memory":
             maps = {entry.location for entry in entries if isinstance(entry, Memory)}
@@ -99,7 +92,7 @@ class Probation:
         return next((max(number - 1, first) for number in wanted), None)
 
     def _signs(self, last: int) -> Signs:
-        return read_signs(stretch(self._ledger, last, self._window), self._ledger.ground)
+        return read_signs(self._ledger.last_steps(self._window, until=last), self._ledger.ground)
 
     def _ruling(self, key: Key, **fields: object) -> Ruling:
         return Ruling.model_validate({"step": self._ledger.steps, "key": key, "check": "probation", **fields})

@@ -62,11 +62,7 @@ def _is_ours(edit: Edit, harness: Harness) -> bool:
 def _keeping(edit: Edit, harness: Harness) -> Edit:
     """A fact that is found again keeps what others have noted on it since, such as its confidence."""
     old, new = harness.get(edit.key), edit.entry
-    if isinstance(old, Keyed) and isinstance(new, Keyed) and _body(old) == _body(new):
+    if isinstance(old, Keyed) and isinstance(new, Keyed) and old.body == new.body:
         fields = {name: getattr(new, name) for name in new.model_fields_set - {"source"}}
         return edit.model_copy(update={"entry": old.model_copy(update=fields)})
     return edit
-
-
-def _body(entry: Keyed) -> object:
-    return getattr(entry, entry.body_field)

@@ -93,9 +93,7 @@ class Tidying:
         text, most = self._harness.prompt, self._objections.playbook_tokens
         if estimate_tokens(text) <= most or self._harness.prompt_is_pinned:
             return
-        versions = reversed(self._ledger.lineage.versions)
-        author = next((each.author for each in versions if PROMPT in (edit.key for edit in each.edits)), None)
-        if author in _PLAYERS or self._ledger.fitness.room:
+        if next(self._ledger.lineage.authors_of(PROMPT), None) in _PLAYERS or self._ledger.fitness.room:
             start = text[: len(text) * most // estimate_tokens(text)]
             kept = start.rpartition("\n")[0].strip() or start
             self._make(Edit.put(Prompt(text=kept), f"The playbook was cut to its budget of {most:,} tokens."))
@@ -160,7 +158,7 @@ def _written(harness: Harness) -> Iterable[Keyed]:
 
 
 def _tokens(entry: Keyed) -> int:
-    body = "" if isinstance(entry, Memory) else getattr(entry, entry.body_field)
+    body = "" if isinstance(entry, Memory) else entry.body
     return estimate_tokens(f"{entry.id} {entry.summary} {body}")
 
 
@@ -174,5 +172,5 @@ def _names_in(harness: Harness) -> set[str]:
     names = set(re.findall(r"\w+", harness.prompt))
     for entry in (each for each in harness if isinstance(each, Skill | Subagent | Module)):
         pattern = r"\w+" if isinstance(entry, Subagent) else r"""(?<=["'])[^"'\n]+(?=["'])"""
-        names |= set(re.findall(pattern, getattr(entry, entry.body_field))) - {entry.id}
+        names |= set(re.findall(pattern, entry.body)) - {entry.id}
     return names

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ch_ray.agent.protocols import Clerk
 from ch_ray.envs.protocol import Spec
-from ch_ray.journal.docket import is_skill_data
+from ch_ray.harness.entries import is_skill_data
 from ch_ray.models.protocol import RefusedError
 from ch_ray.models.settings import ModelSettings
 from ch_ray.refiner.checks.review import ask_review, read_review

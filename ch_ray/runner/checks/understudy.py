@@ -16,7 +16,7 @@ from ch_ray.runner.checks.tape import Tape
 from ch_ray.runner.kept import Opening
 from ch_ray.runner.playthrough import Playthrough, Take
 from ch_ray.sandbox.protocol import Script
-from ch_ray.sandbox.sandbox import SANDBOXES
+from ch_ray.sandbox.sandbox import SANDBOXES, leave_sandbox
 
 T = TypeVar("T")
 
@@ -68,8 +68,7 @@ class Understudy:
     async def close(self) -> None:
         self._closing.set()
         await self._do(lambda: self._play.environment.close() if self._play else None)
-        if last := await self._do(lambda: SANDBOXES.leave(self._rules.limits)):
-            await self._do(last.close)
+        await self._do(lambda: leave_sandbox(self._rules.limits))
         self._thread.shutdown()
 
     def _show(self, script: Script, harness: Harness, game: Environment | Tape, take: Take | Tape) -> Showing:

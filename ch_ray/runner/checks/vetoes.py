@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ch_ray.harness.edits import Edit
-from ch_ray.harness.entries import Keyed
+from ch_ray.harness.entries import body_of
 from ch_ray.harness.value import Harness
 from ch_ray.journal.events import Refining, Refusal
 from ch_ray.journal.ledger import Ledger
@@ -53,10 +53,6 @@ class NoRelapse:
             undone = self.ledger.docket.undone.get(edit.key)
             if not undone or proposal.site.step > undone.since + _BARRED_WINDOWS * self.window:
                 continue
-            if _body(edit.entry) == _body(undone.edit.entry) != _body(undone.before):
+            if body_of(edit.entry) == body_of(undone.edit.entry) != body_of(undone.before):
                 refused.append(Refusal(edit.key, f"the same edit was rolled back at step {undone.since}"))
         return Revision(refused=tuple(refused))
-
-
-def _body(entry: object) -> object:
-    return getattr(entry, entry.body_field) if isinstance(entry, Keyed) else entry
