@@ -28,7 +28,7 @@ from ch_ray.runner.home import begun_folder
 from ch_ray.runner.home import make_folder as make_folder
 from ch_ray.runner.kept import keep_files
 from ch_ray.runner.limits import finished
-from ch_ray.runner.rollouts import check_baseline
+from ch_ray.runner.players.rollouts import check_baseline
 from ch_ray.runner.routed import read_routed
 from ch_ray.runner.settings import RunSettings
 from ch_ray.runner.vetting import check_game

@@ -7,7 +7,7 @@ from ch_ray.errors import UsageError
 from ch_ray.journal.folder import open_folder
 from ch_ray.journal.roster import read_roster
 from ch_ray.models.adapters import SHIPPED
-from ch_ray.refiner.upkeep import MODEL_FREE_NOTICE
+from ch_ray.refiner.settings import MODEL_FREE_NOTICE
 from ch_ray.runner.continuity import stored_settings_of
 from ch_ray.runner.settings import RunSettings
 from ch_ray.settings import split

@@ -159,19 +159,8 @@ class Ledger:
             self._unfinished[_scope(event.at)][event.at] = event
         if isinstance(event, ev.Prompted | ev.Replied | ev.Called) and event.role == "agent":
             self.conversation.add(event, frame=self._frame)
-        if isinstance(event, ev.Reached | ev.Stepped):
-            self.milestones += [each for each in event.milestones if each not in self.milestones]
-            self.standing = event.standing
-            if event.standing and event.standing.episodes:
-                self.episodes.end(event.standing.episodes, self.steps + 1, self.presses)
-                self.modules.forget()
-        self._follow_rollouts(event)
-        if isinstance(event, ev.Prompted) and event.role == "agent":
-            self.modules.begin(event.said)
         if version := ev.version_in(event):
             self._publish(version)
-        if isinstance(event, ev.Fitted):
-            self.objectives, self.flawed_in_a_row = self.objectives + event.objectives, 0
         self._note(event)
         self.fitness.add(event, self.lineage)
         self.service.add(event, self.steps + (self.mid_step or isinstance(event, ev.Observed)))
@@ -183,28 +172,24 @@ class Ledger:
     def _note(self, event: ev.Event) -> None:
         match event:
             case ev.Started():
-                self.starts.append(event)
-                self._branch(event.origin)
-                if not event.spec.repeatable and self.state_hash != event.state_hash:
-                    self.episodes.begin_again(self.steps, self.presses)
-                    self.modules.forget()
-                self.ended, self.state_hash = None, event.state_hash
-                self.objectives += event.objectives
+                self._start(event)
             case ev.Observed():
                 self._frame = event.frame
                 self.place = event.place
                 self.ground.see(event.place, event.screen_text, event.step)
+            case ev.Prompted(role="agent"):
+                self.modules.begin(event.said)
             case ev.Replied(reply=reply):
                 self.spending[event.role] += Spending(calls=1, usage=reply.usage, usd=reply.usd)
                 self.models[event.role].update({reply.model: None} if reply.model else {})
             case ev.Called():
                 self._take(event.outcome)
-            case ev.Stepped():
-                self.steps, self.seconds = event.step, event.seconds
-            case ev.Refining() | ev.Refined() | ev.Edited():
+            case ev.Reached() | ev.Stepped():
+                self._reach(event)
+            case ev.Refining() | ev.Refined() | ev.Edited() | ev.Shared() | ev.Fitted():
                 self._follow_edits(event)
-            case ev.Shared():
-                self._person_committed |= event.version.author == "person"
+            case ev.RolledOut():
+                self.episodes.rollouts.append(event)
             case ev.Adapted():
                 self.adapted = event
             case ev.Checkpointed():
@@ -212,17 +197,33 @@ class Ledger:
             case ev.Ended():
                 self.ended, self.seconds = event, event.seconds
 
-    def _follow_rollouts(self, event: ev.Event) -> None:
-        """A rollout is to show what its prompt does, so nothing of the last one reaches it."""
-        rollouts = self.episodes.rollouts
-        if isinstance(event, ev.RolledOut):
-            rollouts.append(event)
-        elif isinstance(event, ev.Stepped) and rollouts and rollouts[-1].last == event.step:
+    def _start(self, event: ev.Started) -> None:
+        self.starts.append(event)
+        self._branch(event.origin)
+        if not event.spec.repeatable and self.state_hash != event.state_hash:
+            self.episodes.begin_again(self.steps, self.presses)
+            self.modules.forget()
+        self.ended, self.state_hash = None, event.state_hash
+        self.objectives += event.objectives
+
+    def _reach(self, event: ev.Reached | ev.Stepped) -> None:
+        self.milestones += [each for each in event.milestones if each not in self.milestones]
+        self.standing = event.standing
+        if event.standing and event.standing.episodes:
+            self.episodes.end(event.standing.episodes, self.steps + 1, self.presses)
+            self.modules.forget()
+        if isinstance(event, ev.Stepped):
+            self._end_step(event)
+
+    def _end_step(self, event: ev.Stepped) -> None:
+        self.steps, self.seconds = event.step, event.seconds
+        if (rollouts := self.episodes.rollouts) and rollouts[-1].last == event.step:
+            # A rollout is to show what its prompt does, so nothing of the last one reaches it.
             self.episodes.end((), event.step, self.presses)
             self.conversation = Conversation()
             self.modules.forget()
 
-    def _follow_edits(self, event: ev.Refining | ev.Refined | ev.Edited) -> None:
+    def _follow_edits(self, event: ev.Refining | ev.Refined | ev.Edited | ev.Shared | ev.Fitted) -> None:
         match event:
             case ev.Refining():
                 self.last_refining = self.pending[event.round] = event
@@ -232,6 +233,10 @@ class Ledger:
                 del self.pending[event.round]
                 self.proposals.update({event.round: event.proposal} if event.proposal else {})
                 self.feedback += event.problems
+            case ev.Shared():
+                self._person_committed |= event.version.author == "person"
+            case ev.Fitted():
+                self.objectives, self.flawed_in_a_row = self.objectives + event.objectives, 0
             case ev.Edited(verdict=verdict):
                 self.handwork[event.at] = event
                 self._person_committed |= event.version is not None

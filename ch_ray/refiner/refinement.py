@@ -17,8 +17,9 @@ from ch_ray.journal.events import Opening, Passed, Prompted, Refining
 from ch_ray.journal.steps import Step
 from ch_ray.models.protocol import RefusedError, User
 from ch_ray.models.settings import ModelSettings
+from ch_ray.refiner.checks.scrutiny import Veto
 from ch_ray.refiner.checks.settings import ChecksSettings
-from ch_ray.refiner.draft import Draft, Veto
+from ch_ray.refiner.draft import Draft
 from ch_ray.values import shorten
 
 

@@ -15,7 +15,8 @@ from ch_ray.harness.settings import HarnessSettings
 from ch_ray.harness.value import Harness
 from ch_ray.journal.events import Passed, Refining
 from ch_ray.journal.steps import Step
-from ch_ray.refiner.draft import Draft, Examiner
+from ch_ray.refiner.checks.scrutiny import Examiner, Scrutiny
+from ch_ray.refiner.draft import Draft
 from ch_ray.refiner.refinement import Refinement, Terms
 from ch_ray.sandbox.protocol import Script, Verdict
 from ch_ray.sandbox.sandbox import SANDBOXES, leave_sandbox
@@ -57,16 +58,9 @@ class Refiner:
 
         terms = self._terms
         cites = terms.model.terse and terms.checks.evidence
+        scrutiny = Scrutiny(self._clerk, brief, terms.vetoes, self._examiner, cites)
         draft = Draft(
-            harness,
-            self._limits,
-            self._clerk,
-            brief,
-            run_code,
-            terms.vetoes,
-            self._examiner,
-            cites_for_it=cites,
-            indexes=self._indexes,
+            harness, self._limits, self._clerk, brief.last, run_code, scrutiny=scrutiny, indexes=self._indexes
         )
         return await Refinement(brief, window, draft, terms).run()
 

@@ -12,32 +12,27 @@ from ch_ray.agent.protocols import Acted, Relay
 from ch_ray.envs.protocol import Observation
 from ch_ray.harness.store import HarnessStore, Store
 from ch_ray.journal.events import FORMAT, Played, Started
-from ch_ray.refiner.refinement import Terms
-from ch_ray.refiner.refiner import Refiner
 from ch_ray.runner.beginning import Beginning, begin
 from ch_ray.runner.book import Book
 from ch_ray.runner.casting import cast_models
-from ch_ray.runner.chance import RandomPlayer
 from ch_ray.runner.checkpoints import restore_game
 from ch_ray.runner.checks.wiring import Checks, place_trials
 from ch_ray.runner.clerk import RunClerk
 from ch_ray.runner.coaching import UNCOACHED, Coaching, Player
 from ch_ray.runner.continuity import ROM, code_version
-from ch_ray.runner.courier import Courier
 from ch_ray.runner.crew import Crew
-from ch_ray.runner.fitting import Fitting
 from ch_ray.runner.gate import Gate
 from ch_ray.runner.kept import opening
 from ch_ray.runner.limits import Clock
 from ch_ray.runner.lookahead import Lookahead
-from ch_ray.runner.policy import policy_for
-from ch_ray.runner.refinery import Refinery
-from ch_ray.runner.rollouts import Rollouts
+from ch_ray.runner.players.chance import RandomPlayer
+from ch_ray.runner.players.fitting import Fitting
+from ch_ray.runner.players.rollouts import Rollouts
+from ch_ray.runner.refining import place_refinery
 from ch_ray.runner.runner import Runner
 from ch_ray.runner.settings import RunSettings
 from ch_ray.runner.sharing import Share
 from ch_ray.runner.stage import Setup, Stage
-from ch_ray.runner.tidy import objections_for
 from ch_ray.runner.visitor import Visitor
 from ch_ray.runner.weights import go_live, weights_in_force
 from ch_ray.sandbox.protocol import Script, Verdict
@@ -77,43 +72,35 @@ async def assemble(
     checks = Checks(settings, ledger, clerk, store, rules, trials)
     agent = Agent(ledger, clerk, _World(stage, crew), checks.propose, rules, settings.model)
     stack.push_async_callback(agent.counsel.close)
-    refinery = None
-    if settings.refiner.enabled:
-        terms = Terms(
-            rules,
-            settings.refiner_model,
-            settings.refiner.turns,
-            settings.seed,
-            (first or ledger.starts[0]).demonstration,
-            (*checks.vetoes, *objections_for(settings)),
-            settings.checks,
-            settings.refiner.passes,
-        )
-        lent = stack.enter_context(crew.lend(clerk))
-        examiner = stack.enter_context(crew.lend(trials)) if trials else None
-        refiner = await enter(crew.place("Refiner", Refiner, terms, settings.harness, lent, examiner))
-        policy = checks.around(policy_for(settings, ledger, clerk, terms, Courier(refiner, ledger.lineage)))
-        refinery = Refinery(ledger, clerk, policy, store, settings)
-        stack.push_async_callback(refinery.close)
+    demonstration = (first or ledger.starts[0]).demonstration
+    refinery = (
+        await place_refinery(checks, clerk, demonstration, crew, stack) if settings.refiner.enabled else None
+    )
+    coached = await coaching.player(agent, start, stack) if coaching.player else agent
+    player = await _player(coached, agent, book, stage, checks)
 
-    player: Player = await coaching.player(agent, start, stack) if coaching.player else agent
-    if settings.refiner.fit.enabled and player is agent:
-        player = Fitting(agent, store, rules, settings)
     await book.folder.io(_start, book, settings, setup, state_hash, first)
     # Whoever is asked for the first reply may at once look for the run.
     await book.share()
     if weights:
         go_live(book, weights)
     clock.forgive(clock.seconds - ledger.seconds)
+    runner = Runner(settings, book, clock, stage, store, player, refinery, share, coaching, checks.watcher)
+    return runner, clerk
+
+
+async def _player(player: Player, agent: Agent, book: Book, stage: Stage, checks: Checks) -> Player:
+    """The one given, unless the settings name another or put something round it."""
+    settings = checks.settings
     if settings.player == "random":
-        player = RandomPlayer(agent, setup.spec)
-    if settings.player in ("person", "mcp"):
+        player = RandomPlayer(agent, checks.rules.spec)
+    elif settings.player in ("person", "mcp"):
         player = await book.folder.io(Visitor, agent, book)
+    elif settings.refiner.fit.enabled and player is agent:
+        player = Fitting(agent, checks.store, checks.rules, settings)
     if settings.refiner.enabled and settings.refiner.method == "gepa":
-        player = Rollouts(player, ledger, clerk, stage, settings.refiner)
-    return Runner(
-        settings, book, clock, stage, store, player, refinery, share, coaching, checks.watcher
-    ), clerk
+        return Rollouts(player, book.ledger, agent.clerk, stage, settings.refiner)
+    return player
 
 
 def _start(book: Book, settings: RunSettings, setup: Setup, state_hash: str, first: Beginning | None) -> None:

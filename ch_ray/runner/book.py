@@ -45,10 +45,11 @@ class Book:
         self._reader = reader
         self._table = StepTable(folder)
         self._index = Index(folder)
-        self.ledger, since = self._open_at_bookmark() or (Ledger(), None)
+        mark = self._open_at_bookmark()
+        self.ledger = mark.ledger if mark else Ledger()
         ends: dict[int, int] = {}
         # The command that took the run up has checked the earlier records.
-        for event in read_events(folder, ends, since=since, check=False):
+        for event in read_events(folder, ends, since=mark.position if mark else None, check=False):
             self._file(event, self._apply(event))
         self._table.drop_later_files()
         self._index.drop_later_files()

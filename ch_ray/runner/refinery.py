@@ -1,6 +1,7 @@
 """The refinement schedule. Edits land at their step and never by the clock: the agent waits if it must."""
 
 import asyncio
+from collections.abc import Sequence
 
 from ch_ray.agent.protocols import Site
 from ch_ray.envs.protocol import Observation
@@ -9,23 +10,34 @@ from ch_ray.harness.lineage import net
 from ch_ray.harness.store import Store
 from ch_ray.journal.events import Passed, Refined, Refining, Revised, Use
 from ch_ray.journal.ledger import Ledger
+from ch_ray.refiner.refiner import Proposer
+from ch_ray.refiner.revision import Proposal, Reviser, revise
+from ch_ray.refiner.schedule import Due, Periodic, Schedule
 from ch_ray.refiner.signatures import find_failures, remember
 from ch_ray.runner.clerk import RunClerk
 from ch_ray.runner.landing import land_what_fits
 from ch_ray.runner.limits import played_out
-from ch_ray.runner.policy import Policy
-from ch_ray.runner.revision import Proposal, revise
-from ch_ray.runner.schedule import Due
 from ch_ray.runner.settings import RunSettings
 
 
 class Refinery:
     def __init__(
-        self, ledger: Ledger, clerk: RunClerk, policy: Policy, store: Store, settings: RunSettings
+        self,
+        ledger: Ledger,
+        clerk: RunClerk,
+        refiner: Proposer,
+        store: Store,
+        settings: RunSettings,
+        *,
+        schedule: Schedule | None = None,
+        revisers: Sequence[Reviser] = (),
     ) -> None:
+        """By default it is the paper's: every F steps, and whatever the Refiner writes lands."""
         self._ledger = ledger
         self._clerk = clerk
-        self._policy = policy
+        self._refiner = refiner
+        self._schedule = schedule or Periodic(settings.refiner)
+        self._revisers = revisers
         self._store = store
         self._settings = settings.refiner
         self._seed = settings.seed
@@ -59,7 +71,7 @@ class Refinery:
 
     def _due(self) -> Due | None:
         """A step that was cut short has changed the ledger, and the schedule was asked before it began."""
-        return None if self._ledger.mid_step else self._policy.schedule.due(self._ledger)
+        return None if self._ledger.mid_step else self._schedule.due(self._ledger)
 
     async def _brief(self, number: int, due: Due, observation: Observation) -> Refining:
         ledger, before = self._ledger, self._ledger.last_refining
@@ -89,8 +101,7 @@ class Refinery:
 
     async def _refine(self, brief: Refining) -> list[Passed]:
         window = await self._clerk.history(brief.first, brief.last)
-        proposer = self._policy.proposers[brief.proposer]
-        return await proposer.refine(brief, window, self._ledger.lineage.at(brief.base))
+        return await self._refiner.refine(brief, window, self._ledger.lineage.at(brief.base))
 
     async def _land(self, brief: Refining) -> None:
         self._clerk.awaited = f"refine/{brief.round}"
@@ -114,7 +125,7 @@ class Refinery:
         written = net(lineage.at(brief.base), (edit for each in passes for edit in each.edits))
         site = Site(f"refine/{brief.round}/revise", "refiner", self._ledger.steps, self._seed)
         proposal = Proposal(site, lineage.current, written, brief)
-        edits, revisions = await revise(proposal, self._policy.revisers, self._clerk)
+        edits, revisions = await revise(proposal, self._revisers, self._clerk)
         problems = [f"The {each.name} pass failed: {each.error}" for each in passes if each.error]
         problems += (f"An edit was refused. {key}: {why}." for each in revisions for key, why in each.refused)
         turns: list[Passed | Revised] = [*passes, *revisions]

@@ -39,11 +39,7 @@ class Runner:
             await self.stage.turn_over()
         observation, _ = await self.stage.survey()
         while True:
-            if not ledger.mid_step:
-                self.coaching.between(ledger, observation)
-            if self.share and not ledger.mid_step:
-                await self.share.catch_up()
-            await land_handwork(self.book, self.store)
+            await self._hear_outsiders(observation)
             if self.watcher:
                 await self.watcher.keep_up()
             if self.refinery:
@@ -53,10 +49,7 @@ class Runner:
                 return reason
             observation = await self._step(ledger.steps + 1, observation)
             self._check_replies()
-            since = ledger.checkpoint.presses if ledger.checkpoint else 0
-            # What cannot be repeated can go on only from a snapshot of its last action.
-            every = self.settings.checkpoint_every if ledger.starts[-1].spec.repeatable else 1
-            if ledger.presses - since >= every:
+            if self._is_checkpoint_due():
                 await save_checkpoint(self.book, self.stage)
 
     async def _step(self, number: int, observation: Observation) -> Observation:
@@ -79,6 +72,21 @@ class Runner:
             Stepped(at=at, step=number, milestones=milestones, standing=standing, seconds=self.clock.seconds)
         )
         return observation
+
+    async def _hear_outsiders(self, observation: Observation) -> None:
+        """A loop above this one, the runs that share the harness, and a person who edits it."""
+        if not self.book.ledger.mid_step:
+            self.coaching.between(self.book.ledger, observation)
+            if self.share:
+                await self.share.catch_up()
+        await land_handwork(self.book, self.store)
+
+    def _is_checkpoint_due(self) -> bool:
+        ledger = self.book.ledger
+        since = ledger.checkpoint.presses if ledger.checkpoint else 0
+        # What cannot be repeated can go on only from a snapshot of its last action.
+        every = self.settings.checkpoint_every if ledger.starts[-1].spec.repeatable else 1
+        return ledger.presses - since >= every
 
     async def _standing(self) -> Standing | None:
         return await self.stage.standing(len(self.book.ledger.episodes.ended)) if self.settings.task else None

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from ch_ray.refiner.checks.citations import cited
-from ch_ray.runner.checks.opinion import NO_OPINION
+from ch_ray.refiner.checks.evidence import cited
+from ch_ray.refiner.checks.review import NO_OPINION
 from ch_ray.settings import read_settings
 from tests.checks.seeding import ROOM, edit, says, verdicts, writes
 from tests.playing import call, results, scripted, together

@@ -9,12 +9,23 @@ from ch_ray.journal.ledger import Ledger
 from ch_ray.journal.steps import Step
 from ch_ray.refiner.checks.probation import Decision
 from ch_ray.refiner.checks.signs import has_failed, news_in, repeats
+from ch_ray.refiner.revision import Proposal, Revision
 
 _FEWEST = 3
 """The steps that it takes to say anything of a memory that is about no one cell."""
 
 
-def rated(edit: Edit, before: object) -> Edit | None:
+class Rating:
+    """A `Reviser`."""
+
+    name = "confidence"
+
+    async def revise(self, proposal: Proposal) -> Revision:
+        edits = (_rated(edit, proposal.harness.get(edit.key)) for edit in proposal.edits)
+        return Revision(edits=tuple(filter(None, edits)))
+
+
+def _rated(edit: Edit, before: object) -> Edit | None:
     """The edit with the confidence that a new claim starts at, where it makes one."""
     memory = edit.entry
     if not isinstance(memory, Memory) or is_skill_data(memory):

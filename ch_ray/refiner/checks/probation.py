@@ -1,19 +1,22 @@
 """The verdicts that fall due after a step. An edit is watched from the first step in which it is in play."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 
 from ch_ray.harness.edits import Edit, Key
-from ch_ray.harness.entries import Memory, Skill
+from ch_ray.harness.entries import Memory, Skill, body_of
 from ch_ray.journal.docket import Watch
-from ch_ray.journal.events import Ruling
+from ch_ray.journal.events import Refusal, Ruling
 from ch_ray.journal.ledger import Ledger
 from ch_ray.journal.steps import Step
 from ch_ray.refiner.checks.reach import callers
 from ch_ray.refiner.checks.signs import Signs, harm, read_signs
+from ch_ray.refiner.revision import Proposal, Revision
 
 _FAILURES = 3
 """An entry that fails this often, and in half of its calls, is rolled back at once."""
+_BARRED_WINDOWS = 10
 
 Decision = tuple[Ruling, Edit | None]
 
@@ -96,6 +99,25 @@ class Probation:
 
     def _ruling(self, key: Key, **fields: object) -> Ruling:
         return Ruling.model_validate({"step": self._ledger.steps, "key": key, "check": "probation", **fields})
+
+
+@dataclass(frozen=True)
+class NoRelapse:
+    """A `Reviser`: an edit that probation has just rolled back does not come straight back."""
+
+    ledger: Ledger
+    window: int
+    name = "probation"
+
+    async def revise(self, proposal: Proposal) -> Revision:
+        refused = []
+        for edit in proposal.edits:
+            undone = self.ledger.docket.undone.get(edit.key)
+            if not undone or proposal.site.step > undone.since + _BARRED_WINDOWS * self.window:
+                continue
+            if body_of(edit.entry) == body_of(undone.edit.entry) != body_of(undone.before):
+                refused.append(Refusal(edit.key, f"the same edit was rolled back at step {undone.since}"))
+        return Revision(refused=tuple(refused))
 
 
 def _maps_of(step: Step) -> set[str]:

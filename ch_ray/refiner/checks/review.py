@@ -1,21 +1,29 @@
-"""A second model's opinion of edits."""
+"""The reviewer: a second model that reads edits as they are about to land."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from pydantic import BaseModel, ValidationError
 
+from ch_ray.agent.protocols import Clerk
 from ch_ray.agent.recap import recount
 from ch_ray.agent.templates import render
 from ch_ray.envs.protocol import Spec
 from ch_ray.harness.edits import Edit
+from ch_ray.harness.entries import is_skill_data
 from ch_ray.harness.text import diffs
 from ch_ray.harness.value import Harness
 from ch_ray.journal.events import Refusal
 from ch_ray.journal.steps import Step
-from ch_ray.models.protocol import Reply, Request, ToolSpec, User
+from ch_ray.models.protocol import RefusedError, Reply, Request, ToolSpec, User
 from ch_ray.models.settings import ModelSettings
+from ch_ray.refiner.revision import Proposal, Revision
 from ch_ray.values import JsonObject, shorten
 
+_STEPS = 20
+"""Shown beside the agent's own edits."""
+_TRIES = 2
+NO_OPINION = "The reviewer gave no verdict, so the edits went on unreviewed."
 _OBJECTION: JsonObject = {
     "type": "object",
     "properties": {"edit": {"type": "integer", "description": "Its number."}, "reason": {"type": "string"}},
@@ -41,7 +49,32 @@ class _Review(BaseModel):
     refuse: list[_Objection]
 
 
-def ask_review(
+@dataclass(frozen=True)
+class Reviewer:
+    clerk: Clerk
+    spec: Spec
+    model: ModelSettings
+    name = "reviewer"
+
+    async def revise(self, proposal: Proposal) -> Revision:
+        site, harness, brief = proposal.site, proposal.harness, proposal.brief
+        edits = [edit for edit in proposal.edits if not is_skill_data(edit.entry or harness.get(edit.key))]
+        if not edits:
+            return Revision()
+        span = (brief.first, brief.last) if brief else (max(site.step - _STEPS, 1), site.step - 1)
+        steps = await self.clerk.history(*span)
+        for here in (site / turn for turn in range(1, _TRIES + 1)):
+            request = _request(harness, edits, steps, self.spec, self.model, here.seed)
+            try:
+                replied = await self.clerk.ask((here / "reply").at, "reviewer", request)
+            except RefusedError:
+                break
+            if (refused := _refusals(replied.reply, edits)) is not None:
+                return Revision(refused=refused)
+        return Revision(summary=NO_OPINION)
+
+
+def _request(
     harness: Harness,
     edits: Sequence[Edit],
     steps: Sequence[Step],
@@ -59,7 +92,7 @@ def ask_review(
     return Request(system=system, messages=(User(text=text),), tools=(_TOOL,), must_call=True, seed=seed)
 
 
-def read_review(reply: Reply, edits: Sequence[Edit]) -> tuple[Refusal, ...] | None:
+def _refusals(reply: Reply, edits: Sequence[Edit]) -> tuple[Refusal, ...] | None:
     """None for a reply that holds no verdict."""
     try:
         reviews = [

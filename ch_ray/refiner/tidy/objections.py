@@ -7,8 +7,8 @@ from ch_ray.harness.entries import Keyed, Prompt, Skill, Subagent
 from ch_ray.harness.value import Harness
 from ch_ray.journal.conversation import estimate_tokens
 from ch_ray.journal.events import Refining
+from ch_ray.refiner.settings import TidySettings
 from ch_ray.refiner.tidy.likeness import rivals
-from ch_ray.refiner.upkeep import TidySettings
 
 _LEAST_PLAYBOOK = 256
 

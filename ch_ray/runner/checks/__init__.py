@@ -1,1 +1,1 @@
-"""Puts the checks of `refiner.checks` to work in a run, and journals what they find."""
+"""What the checks of `refiner.checks` need of a run: a copy of its game, its store, and their order."""

@@ -17,8 +17,8 @@ from ch_ray.refiner.checks.calls import Moment, TrialCall, fresh_calls, past_cal
 from ch_ray.refiner.checks.conduct import Showing
 from ch_ray.refiner.checks.reach import callees, callers
 from ch_ray.refiner.checks.trial import Trial
+from ch_ray.refiner.revision import Proposal, Revision
 from ch_ray.runner.checks.understudy import Understudy
-from ch_ray.runner.revision import Proposal, Revision
 from ch_ray.runner.settings import RunSettings
 from ch_ray.sandbox.protocol import Script
 

@@ -10,17 +10,17 @@ from ch_ray.agent.tools.base import Rules
 from ch_ray.harness.edits import Commit, EditError, Version
 from ch_ray.harness.store import Store
 from ch_ray.journal.ledger import Ledger
-from ch_ray.refiner.draft import Veto
-from ch_ray.runner.checks.marking import Marking
-from ch_ray.runner.checks.opinion import Reviewer
+from ch_ray.refiner.checks.confidence import Rating
+from ch_ray.refiner.checks.evidence import Evidence, lacks_evidence
+from ch_ray.refiner.checks.probation import NoRelapse
+from ch_ray.refiner.checks.review import Reviewer
+from ch_ray.refiner.checks.scrutiny import Veto
+from ch_ray.refiner.revision import Proposal, Reviser, revise
 from ch_ray.runner.checks.trials import Trials
 from ch_ray.runner.checks.understudy import Understudy
-from ch_ray.runner.checks.vetoes import Evidence, NoRelapse, Rating, lacks_evidence
 from ch_ray.runner.checks.watcher import Watcher
 from ch_ray.runner.crew import Crew
 from ch_ray.runner.kept import Opening
-from ch_ray.runner.policy import Policy
-from ch_ray.runner.revision import Proposal, Reviser, revise
 from ch_ray.runner.settings import RunSettings
 from ch_ray.runner.stage import Stage
 
@@ -44,15 +44,9 @@ class Checks:
         watches = (checks.probation or checks.confidence) and not self.rules.frozen
         return Watcher(self.ledger, self.clerk, self.store, checks) if watches else None
 
-    def around(self, policy: Policy) -> Policy:
-        proposers = dict(policy.proposers)
-        if "judge" in self.settings.roles and "passes" in proposers:
-            proposers["passes"] = Marking(proposers["passes"], self.clerk, self.rules.spec, self.settings)
-        return policy._replace(proposers=proposers, revisers=self._revisers(policy.revisers, piecemeal=True))
-
     async def propose(self, commit: Commit) -> Version:
         """The way from the agent's tools to the store. Raises `EditError`, which the agent sees at once."""
-        if self.rules.frozen or not self.settings.checks.agent or not (revisers := self._revisers()):
+        if self.rules.frozen or not self.settings.checks.agent or not (revisers := self.revisers()):
             return await self.store.propose(commit)
         ledger = self.ledger
         mark = sha256(f"{ledger.presses} {commit.model_dump_json()}".encode()).hexdigest()[:12]
@@ -64,7 +58,7 @@ class Checks:
                 raise EditError(key, reason)
         return await self.store.propose(commit.model_copy(update={"edits": edits}))
 
-    def _revisers(self, others: Sequence[Reviser] = (), *, piecemeal: bool = False) -> list[Reviser]:
+    def revisers(self, others: Sequence[Reviser] = (), *, piecemeal: bool = False) -> list[Reviser]:
         """The cheap come first. What `others` add needs no evidence, and is tried like the rest.
 
         Where edits land `piecemeal`, the trials come last: a skill may need one that the reviewer refused.

@@ -4,16 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ch_ray.journal.ledger import Ledger
+from ch_ray.refiner.revision import Proposal, Revision
 from ch_ray.refiner.tidy.objections import Objections
 from ch_ray.refiner.tidy.tidying import Tidying
-from ch_ray.runner.revision import Proposal, Revision
-from ch_ray.runner.settings import RunSettings
 from ch_ray.values import shorten
-
-
-def objections_for(settings: RunSettings) -> tuple[Objections, ...]:
-    tidy = settings.refiner.tidy
-    return (Objections(tidy, settings.model.context_tokens),) if tidy.enabled else ()
 
 
 @dataclass(frozen=True)

@@ -30,3 +30,11 @@ class Periodic:
         if not self.settings.round_after(ledger.steps):
             return None
         return Due(first=max(ledger.steps - self.settings.every + 1, 1))
+
+
+class AfterRollouts:
+    """GEPA's: after each rollout."""
+
+    def due(self, ledger: Ledger) -> Due | None:
+        past = ledger.episodes.rollouts
+        return Due(past[-1].first, "a rollout ended") if past and past[-1].last == ledger.steps else None

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from ch_ray.journal.ledger import Ledger
 from ch_ray.journal.steps import Step
+from ch_ray.refiner.schedule import Due
 from ch_ray.refiner.settings import RefinerSettings
 from ch_ray.refiner.signatures import defeat_in, goes_badly
-from ch_ray.runner.schedule import Due
 
 
 @dataclass(frozen=True)

@@ -11,31 +11,32 @@ from ch_ray.journal.steps import Step
 from ch_ray.models.protocol import RefusedError
 from ch_ray.refiner import rubric
 from ch_ray.refiner.refiner import Proposer
-from ch_ray.runner.settings import RunSettings
 from ch_ray.values import shorten
 
 
 @dataclass(frozen=True)
-class Marking:
+class Judge:
     """A `Proposer` that has the steps scored, and then hands over to another."""
 
     proposer: Proposer
     clerk: Clerk
     spec: Spec
-    settings: RunSettings
+    size: int
+    """The steps that one score covers."""
+    seed: int
 
     async def refine(self, brief: Refining, window: Sequence[Step], harness: Harness) -> list[Passed]:
-        starts = range(0, len(window), self.settings.checks.judged_steps)
+        starts = range(0, len(window), self.size)
         scores = [await self._score(brief, window, start) for start in starts]
         scored = brief.model_copy(update={"scores": tuple(filter(None, scores))})
         return await self.proposer.refine(scored, window, harness)
 
     async def _score(self, brief: Refining, window: Sequence[Step], start: int) -> Score | None:
         """An answer that cannot be read says nothing of the play."""
-        size = self.settings.checks.judged_steps
+        size = self.size
         steps, later = window[start : start + size], window[start + size :]
         after = later[0].observation if later else brief.observation.text
-        site = Site(f"refine/{brief.round}/judge/{steps[0].number}", "judge", brief.last, self.settings.seed)
+        site = Site(f"refine/{brief.round}/judge/{steps[0].number}", "judge", brief.last, self.seed)
         request = rubric.ask(steps, window[max(start - size, 0) : start], self.spec, after)
         try:
             replied = await self.clerk.ask(site.at, "judge", request.model_copy(update={"seed": site.seed}))

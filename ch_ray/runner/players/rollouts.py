@@ -11,7 +11,6 @@ from ch_ray.journal.ledger import Ledger
 from ch_ray.models.protocol import Call
 from ch_ray.refiner.settings import RefinerSettings
 from ch_ray.runner.coaching import Player
-from ch_ray.runner.schedule import Due
 from ch_ray.runner.settings import RunSettings
 from ch_ray.runner.stage import Stage
 
@@ -83,11 +82,3 @@ class Rollouts:
         return Called(
             at=at, role="host", call=Call(id="", name="reset_game", arguments="{}"), outcome=outcome
         )
-
-
-class AfterRollouts:
-    """A `Schedule`."""
-
-    def due(self, ledger: Ledger) -> Due | None:
-        past = ledger.episodes.rollouts
-        return Due(past[-1].first, "a rollout ended") if past and past[-1].last == ledger.steps else None

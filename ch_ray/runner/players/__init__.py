@@ -1,0 +1,1 @@
+"""Who takes the steps where it is not simply the agent's model. Each is a `Player`."""
