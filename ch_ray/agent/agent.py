@@ -100,7 +100,10 @@ class Agent:
     def _recap(self) -> str:
         ledger, wanted = self.ledger, 0 if self._terse else self._rules.settings.recap
         steps = ledger.last_steps(min(wanted, ledger.steps - ledger.episodes.steps))
-        return "\n".join(recount(step, RECAP_WIDTH) for step in steps)
+        told, room = [recount(step, RECAP_WIDTH) for step in steps], ledger.fitness.room
+        while room and sum(map(len, told)) > room:
+            del told[0]
+        return "\n".join(told)
 
     @property
     def harness(self) -> Harness:

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 _EXTENSIONS = 2
 """How often a new edit may start an entry's probation afresh: editing is no way to put off the verdict."""
+KEPT_CASES = 50
+"""Of a skill's calls that worked, and as many that failed: the most that `checks.cases` may ask for."""
 
 
 class Case(NamedTuple):
@@ -49,16 +51,17 @@ class Docket:
         self.verdicts = Counter[str]()
         self.latest_refusal = ""
         self.trial_presses = 0
-        self.cases: defaultdict[str, list[Case]] = defaultdict(list)
-        """By skill, under any of its versions."""
         self.watches: dict[Key, Watch] = {}
         self.appeals: dict[Key, Watch] = {}
+        """Rollbacks whose one hearing, a window later, is still to come."""
         self.undone: dict[Key, Watch] = {}
         """Edits that were rolled back alone, so that the harm was theirs."""
         self.edited_at: dict[Key, int] = {}
         self.judged_at = 0
         self.rolled_back_at = 0
         self._on_probation: tuple[str, ...] = ()
+        self._window = 0
+        self._cases: dict[str, list[Case]] = {}
 
     @property
     def rulings(self) -> list[ev.Ruling]:
@@ -71,6 +74,15 @@ class Docket:
         standing = (each for each in last.values() if each.verdict == "rolled back")
         return tuple(sorted(standing, key=lambda each: each.step))
 
+    def cases(self, skill: str, until: int) -> list[Case]:
+        """Its latest calls up to that step, under any of its versions, in order."""
+        room, kept = {True: KEPT_CASES, False: KEPT_CASES}, []
+        for case in reversed(self._cases.get(skill, ())):
+            if case.step <= until and room[case.ok]:
+                room[case.ok] -= 1
+                kept.append(case)
+        return kept[::-1]
+
     def add(self, event: ev.Event, ledger: "Ledger") -> None:
         """Before the rest of the ledger takes the event."""
         match event:
@@ -78,7 +90,11 @@ class Docket:
                 self._start(event)
             case ev.Called(outcome=ev.Outcome(used=Key("skill", name), played=ev.Played() as played)):
                 call = (ledger.present_step, event.at, event.call.arguments, event.outcome.ok)
-                self.cases[name].append(Case(*call, ledger.presses, played.inputs, played.seen))
+                self._file(name, Case(*call, ledger.presses, played.inputs, played.seen), ledger)
+            case ev.Observed() if self.appeals:
+                self.appeals = {
+                    key: each for key, each in self.appeals.items() if event.step <= each.since + self._window
+                }
             case ev.Tried():
                 self.trial_presses += event.presses
             case ev.Judged():
@@ -95,10 +111,18 @@ class Docket:
 
     def _start(self, event: ev.Started) -> None:
         match event.settings.get("checks"):
-            case {"probation": True, "agent": agent}:
+            case {"probation": True, "agent": agent, "window": int(window)}:
+                self._window = window
                 self._on_probation = ("refiner", "agent", "subagent", "skill") if agent else ("refiner",)
             case _:
                 self._on_probation, self.watches, self.appeals = (), {}, {}
+
+    def _file(self, skill: str, case: Case, ledger: "Ledger") -> None:
+        (cases := self._cases.setdefault(skill, [])).append(case)
+        if not len(cases) % (4 * KEPT_CASES):
+            # A refinement under way sees the calls up to its window's end, however far the agent has gone.
+            step = min((brief.last for brief in ledger.pending.values()), default=case.step - 1)
+            self._cases[skill] = self.cases(skill, step) + [each for each in cases if each.step > step]
 
     def _land(self, edit: Edit, version: Version, ledger: "Ledger") -> None:
         key, before = edit.key, ledger.lineage.current.get(edit.key)

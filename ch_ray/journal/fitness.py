@@ -29,7 +29,7 @@ class Fitness:
         """The latest, since the model last took the refinements over."""
         self.room: int | None = None
         """Once a new conversation has been too long for the model: the characters for its playbook, and
-        as many for its list of entries."""
+        as many for its list of entries and for its recap."""
         self._opened = 0
         self._by_model: set[str] = set()
         self._lost: Counter[str] = Counter()
@@ -59,7 +59,7 @@ class Fitness:
                 shown = len(lineage.current.prompt[: self.room])
                 self._opened = max(shown, len(event.message.text)) if event.opening else 0
             case ev.Replied(role="agent") if event.reply.flaw == "overflow" and self._opened > _LEAST_ROOM:
-                self.room = min(self._opened, self.room or self._opened) // 2
+                self.room = max(min(self._opened, self.room or self._opened), _LEAST_ROOM) // 2
             case ev.Judged() if self.rounds:
                 keys = (ruling.key for ruling in event.rulings if ruling.verdict == "rolled back")
                 undone = sum(_writer(key, lineage) == "refiner" for key in keys)

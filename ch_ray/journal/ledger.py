@@ -77,6 +77,8 @@ class Ledger:
         self.latest_edit = ""
         self.uses: Counter[Key] = Counter()
         self.errors: Counter[Key] = Counter()
+        self.inner_uses: Counter[Key] = Counter()
+        """By other skills. They are counted apart, since only those that worked are known."""
         self.service = Service()
         self.fitness = Fitness()
         self.refinements = 0
@@ -275,6 +277,7 @@ class Ledger:
         if outcome.used:
             self.uses[outcome.used] += 1
             self.errors[outcome.used] += not outcome.ok
+            self.inner_uses.update(outcome.inner)
 
     def _publish(self, version: Version) -> None:
         if version.number:
@@ -284,7 +287,7 @@ class Ledger:
         for edit in version.edits:
             # What went wrong before says nothing of new code or instructions.
             if body_of(edit.entry) != body_of(self.lineage.current.get(edit.key)):
-                del self.uses[edit.key], self.errors[edit.key]
+                del self.uses[edit.key], self.errors[edit.key], self.inner_uses[edit.key]
         self.modules.revise(self.lineage.current, version.edits)
         self.lineage.publish(version)
 

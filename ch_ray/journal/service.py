@@ -15,8 +15,6 @@ class Service:
         """The step at which each entry was last written, called, read or shown."""
         self.worked: Counter[Key] = Counter()
         """Calls that did not fail, over all its revisions and whoever made them."""
-        self.inner: Counter[Key] = Counter()
-        """The calls among those that came from a skill."""
         self.arrived: dict[str, int] = {}
         """The step that first came to each map."""
         self.been: dict[str, int] = {}
@@ -27,7 +25,7 @@ class Service:
             for edit in version.edits:
                 if edit.entry is None:
                     self.last.pop(edit.key, None)
-                    del self.worked[edit.key], self.inner[edit.key]
+                    del self.worked[edit.key]
                 elif version.author in _WRITERS or edit.key not in self.last:
                     self.last[edit.key] = step
         match event:
@@ -42,7 +40,6 @@ class Service:
                     self.last.update([(key, step) for key in named if key in self.last])
 
     def _take(self, outcome: ev.Outcome, step: int) -> None:
-        self.inner.update(outcome.inner)
         self.worked.update(outcome.inner)
         self.last.update(dict.fromkeys(outcome.inner, step))
         if outcome.used:

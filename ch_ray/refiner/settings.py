@@ -96,6 +96,11 @@ class RefinerSettings(Value):
     def needs_no_model(self) -> bool:
         return self.enabled and self.model_free and self.model is None and self.method == "passes"
 
+    @property
+    def model_makes_passes(self) -> bool:
+        """Only then is there a Refiner actor. The rules and the baselines work beside the Runner."""
+        return self.needs_a_model and self.method == "passes"
+
     def round_after(self, step: int) -> int | None:
         """The number of the refinement that follows this step, if one does."""
         rounds, rest = divmod(step - self.warmup, self.every)

@@ -103,7 +103,7 @@ def posts_of(settings: RunSettings, *others: ModelSettings) -> dict[Post, int]:
     """Those that a run needs, with these models beside its own."""
     needed: dict[Post, bool] = {
         "Emulator": True,
-        "Refiner": settings.refiner.enabled,
+        "Refiner": settings.refiner.model_makes_passes,
         "HarnessStore": True,
         "Model": any(model.holds_weights for model in (*settings.models, *others)),
     }

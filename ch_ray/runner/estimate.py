@@ -9,7 +9,6 @@ from ch_ray.errors import UsageError
 from ch_ray.models.catalog import model_tariff
 from ch_ray.models.protocol import Usage
 from ch_ray.models.settings import ModelSettings
-from ch_ray.refiner.refinement import PASSES
 from ch_ray.runner.settings import RunSettings
 
 _WRITTEN = 600
@@ -66,7 +65,9 @@ def estimate(settings: RunSettings) -> list[str]:
         fewest, most = (int(limits.usd / usd) for usd in reversed(each))
         lines.append(f"limits.usd={limits.usd:g} ends the run after about {fewest:,} to {most:,} steps.")
     refining = (
-        f"a refinement of {replies} calls every {schedule.every} steps" if schedule.enabled else "no Refiner"
+        f"a refinement of {replies} call{'s' * (replies != 1)} every {schedule.every} steps"
+        if schedule.enabled
+        else "no Refiner"
     )
     return [
         *lines,
@@ -101,9 +102,11 @@ def _actions(settings: RunSettings) -> int | None:
 
 def _parts(settings: RunSettings) -> tuple[Span, Span, int]:
     """A step, a refinement, and the replies in a refinement."""
-    roles, turns = settings.roles, settings.refiner.turns
+    roles, refiner = settings.roles, settings.refiner
     step = _call(roles["agent"]) if "agent" in roles else Span(0, 0)
-    replies = len(PASSES) * (1 if settings.refiner_model.terse else min(_REPLIES_A_PASS, turns))
+    a_pass = 1 if settings.refiner_model.terse else min(_REPLIES_A_PASS, refiner.turns)
+    # A baseline asks one question, and the rules none.
+    replies = len({*refiner.passes}) * a_pass if refiner.model_makes_passes else int(refiner.needs_a_model)
     return step, _call(roles["refiner"]).times(replies) if "refiner" in roles else Span(0, 0), replies
 
 

@@ -79,7 +79,7 @@ class Refinery:
         found = find_failures(window, ledger.objectives, ledger.ground, strict=strict)
         failures, earlier = remember(found, (*before.failures, *before.earlier) if before else (), number)
         harness = ledger.lineage.current
-        uses = ledger.uses + ledger.service.inner if self._settings.tidy.enabled else ledger.uses
+        uses = ledger.uses + ledger.inner_uses if self._settings.tidy.enabled else ledger.uses
         return Refining(
             at=f"refine/{number}/brief",
             round=number,

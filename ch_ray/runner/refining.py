@@ -42,10 +42,9 @@ async def place_refinery(
         settings.checks,
         chosen.passes,
     )
-    refiner = _Either(
-        by_model=await _place_proposer(checks, terms, crew, stack),
-        by_rules=ModelFreeRefiner(clerk, rules.spec, chosen.lag, chosen.passes),
-    )
+    refiner: Proposer = ModelFreeRefiner(clerk, rules.spec, chosen.lag, chosen.passes)
+    if chosen.needs_a_model:
+        refiner = _Either(by_model=await _place_proposer(checks, terms, crew, stack), by_rules=refiner)
     # GEPA must be given back the very prompt that it wrote.
     tidying = [Tidy(ledger, each, rules.offered) for each in objections if chosen.method != "gepa"]
     revisers = checks.revisers(tidying, piecemeal=True)

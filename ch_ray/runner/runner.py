@@ -101,8 +101,15 @@ class Runner:
 
     def _check_replies(self) -> None:
         flawed, most = self.book.ledger.flawed_in_a_row, self.settings.agent.flawed_replies
-        if flawed and not flawed % most:
-            raise RunError(
-                f"The model's last {flawed} replies were unusable, the latest "
-                f"{self.book.ledger.recent[-1].flaw} (agent.flawed_replies). The same command tries again."
+        if not flawed or flawed % most:
+            return
+        if (flaw := self.book.ledger.recent[-1].flaw) == "overflow":
+            way_out = (
+                "Its requests are too long: `ch fork` it with fewer agent.tools, or a model that reads more."
             )
+        else:
+            way_out = "The same command tries again."
+        raise RunError(
+            f"The model's last {flawed} replies were unusable, the latest {flaw} "
+            f"(agent.flawed_replies). {way_out}"
+        )

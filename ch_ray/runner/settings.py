@@ -105,8 +105,7 @@ class RunSettings(EnvSettings):
     @property
     def roles(self) -> dict[Role, ModelSettings]:
         """Those that a model plays in this run."""
-        refiner = self.refiner
-        reads_scores = refiner.needs_a_model and refiner.method == "passes" and not self.refiner_model.terse
+        reads_scores = self.refiner.model_makes_passes and not self.refiner_model.terse
         roles: dict[Role, ModelSettings | None] = {
             "agent": self.model if self.player == "model" else None,
             "subagent": self.model if "execute_custom_subagent" in self.agent.tools else None,

@@ -25,6 +25,7 @@ def test_a_harmful_edit_is_rolled_back_with_its_reason_and_does_not_come_back(pl
         ("memory wait", "probation", "refused"),
     ]
     assert not run.harness.memories
+    assert not run.ledger.docket.appeals
     reason = "after step 4, steps that went round a loop went from 0 to 3 in 4 steps"
     assert f"- memory wait, at step 8: {reason}." in run.asked("refiner")[-1].messages[0].text
     assert f"memory wait rolled back (probation): {reason}" in ch("harness", "log", run.path)[1]

@@ -1,8 +1,8 @@
 import pytest
 
 from ch_ray.bench.server import Fault
-from ch_ray.errors import UsageError
-from tests.playing import DONE, call, pass_of, press, raw, role_of, scripted, step_of
+from ch_ray.errors import RunError, UsageError
+from tests.playing import DONE, Run, call, pass_of, press, raw, role_of, scripted, step_of
 
 FIT = ("refiner.fit.enabled=true", "refiner.fit.steps=4", "refiner.fit.failing=0.5", "model.vision=false")
 
@@ -81,3 +81,20 @@ def test_a_playbook_that_the_model_cannot_read_is_cut_until_it_can(play):
 
     run = play(script, "task=hanoi", "limits.steps=6")
     assert [step.flaw for step in run.steps] == [None, "overflow", "overflow", None, None, None]
+
+
+def test_a_recap_that_the_model_cannot_read_is_cut_too(play):
+    def script(request):
+        if sum(len(message.text) for message in request.messages) > 3000:
+            return Fault("overflow")
+        return call("get_game_state", reasoning="Look. " * 30).model_copy(update={"text": "Well. " * 30})
+
+    run = play(script, "task=hanoi", "agent.flawed_replies=4", "limits.steps=14")
+    assert run.status.steps == 14
+
+
+def test_a_request_that_can_never_fit_leaves_some_playbook_and_names_the_way_out(play, tmp_path):
+    script = scripted(call("replan_objectives", objectives=["Win. " * 90] * 4), then=Fault("overflow"))
+    with pytest.raises(RunError, match="requests are too long: `ch fork` it"):
+        play(script, "task=hanoi", "agent.flawed_replies=6", out="a")
+    assert Run(tmp_path / "a").ledger.fitness.room == 500

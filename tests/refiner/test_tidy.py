@@ -63,6 +63,14 @@ def test_twins_are_merged_and_the_unused_retired_but_not_what_a_skill_calls(play
     assert (("skill", "inner"), 1, 0) in run.ledger.last_refining.uses
 
 
+def test_new_code_is_not_proven_by_the_calls_that_other_skills_made_of_the_old(play):
+    inner, outer = add("skill", id="inner", code="result = 2"), "tools['run_skill'](skill_id='inner')"
+    rewrite = call("process_skill", action="update", entries=[{"id": "inner", "code": "result = 3"}])
+    script = scripted(together(inner, skill(outer, "outer")), rewrite)
+    run = play(script, *TIDY, "refiner.warmup=2", "limits.steps=2")
+    assert [use.key.id for use in run.ledger.last_refining.uses] == ["outer"]
+
+
 def test_a_proven_skill_is_mended_and_neither_deleted_nor_rivalled(play):
     good = add("skill", id="count", code="result = 4", description="Counts the disks on every peg.")
     use = call("run_skill", skill_id="count")

@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from ch_ray.journal.docket import KEPT_CASES
 from ch_ray.models.settings import ModelSettings
 from ch_ray.values import Value
 
@@ -11,7 +12,7 @@ class ChecksSettings(Value):
     """A skill may declare `takes` and `examples`, and runs in a copy of the game before it lands."""
     snapshots: int = Field(2, ge=1, le=50)
     """A trial runs each example from this many recent moments."""
-    cases: int = Field(3, ge=0, le=50)
+    cases: int = Field(3, ge=0, le=KEPT_CASES)
     """A trial repeats this many of a skill's latest calls that worked, and as many that failed."""
     templates: bool = False
     """The Refiner is shown skills of common kinds, to start from."""

@@ -102,8 +102,8 @@ class Trials:
         """Its own, and those of the skills that run it."""
 
         def past(skill: Skill, *, failed: bool) -> list[TrialCall]:
-            cases = self._ledger.docket.cases.get(skill.id, ())
-            known = [case for case in cases if case.step <= horizon.step and (self._can_copy or case.seen)]
+            cases = self._ledger.docket.cases(skill.id, horizon.step)
+            known = [case for case in cases if self._can_copy or case.seen]
             return past_calls(skill, known, self._settings.checks.cases, failed=failed)
 
         if (skill := after.skills.get(name)) and skill.code.strip():
