@@ -22,12 +22,16 @@ _SPELLING = {
 }
 
 
-def grammar_for(request: Request) -> str:
-    """One call to one of the tools, or else a short text where that is allowed. With no tools, any text."""
+def grammar_for(request: Request, closer: int | None = None) -> str:
+    """One call to one of the tools, or else a short text where that is allowed. With no tools, any text.
+
+    `closer` is a token that may end the short text, for a sampler that would let only another do so.
+    """
     if not request.tools:
         return LLMatcher.grammar_from_lark(f"start: {_PROSE}")
     calls = {"anyOf": [_call_schema(tool) for tool in request.tools], "x-guidance": _SPELLING}
-    start = "call" if request.must_call else f"call | {_REMARK}"
+    remark = _REMARK if closer is None else f"{_REMARK} <[{closer}]>?"
+    start = "call" if request.must_call else f"call | {remark}"
     return LLMatcher.grammar_from_lark(f"start: {start}\ncall: %json {json.dumps(calls)}")
 
 

@@ -44,6 +44,7 @@ class Renderer:
         closer = self._after_assistant[0]
         self.end_token: int = closer if closer in tokenizer.added_tokens_decoder else tokenizer.eos_token_id
         """The token with which the model ends its turn."""
+        self.ends_with_eos: bool = self.end_token == tokenizer.eos_token_id
 
     def prompt(self, request: Request) -> list[int]:
         """All that the model reads, up to where its reply begins."""

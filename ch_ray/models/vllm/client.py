@@ -122,7 +122,9 @@ class VllmModel(OpenAIModel):
             "stop_token_ids": [prompt.end_token],
         }
         if request.tools:
-            sampling["structured_outputs"] = {"grammar": grammar_for(request)}
+            # vLLM's grammars end with the tokenizer's EOS and mask any other stop token, such as Gemma's.
+            closer = None if prompt.ends_with_eos else prompt.end_token
+            sampling["structured_outputs"] = {"grammar": grammar_for(request, closer)}
         if request.alternatives:
             sampling |= {"n": request.alternatives, "logprobs": 0}
         return {

@@ -21,6 +21,7 @@ class Rendered(NamedTuple):
     """The same with one token for each image, which the server expands."""
     pngs: list[bytes]
     end_token: int
+    ends_with_eos: bool
 
 
 def render(settings: ModelSettings, request: Request) -> Rendered:
@@ -29,7 +30,8 @@ def render(settings: ModelSettings, request: Request) -> Rendered:
         lexicon = _lexicon(settings.name, vision=settings.vision)
         prompt = lexicon.renderer.render(request)
     sent = prompt.folded(lexicon.glance.placeholder) if lexicon.glance else prompt.tokens
-    return Rendered(prompt.tokens, sent, [each.png for each in prompt.pictures], lexicon.renderer.end_token)
+    pngs, renderer = [each.png for each in prompt.pictures], lexicon.renderer
+    return Rendered(prompt.tokens, sent, pngs, renderer.end_token, renderer.ends_with_eos)
 
 
 @cache

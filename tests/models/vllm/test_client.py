@@ -4,7 +4,9 @@ import asyncio
 import json
 from contextlib import asynccontextmanager
 from pathlib import Path
+from shutil import copytree
 
+import llguidance.hf
 import pytest
 
 from ch_ray.bench.server.vllm import VllmStandIn, press_a
@@ -17,6 +19,7 @@ from ch_ray.models.protocol import Adapter, Assistant, Reply, Request, User
 from ch_ray.models.vllm import shelf
 from ch_ray.models.vllm.draws import Draw, pooled
 from tests.models.conversations import OPENING, answered, calling, preset
+from tests.models.local.small import SHAPE, small_tokenizer
 from tests.models.vllm import exchanges
 
 
@@ -138,6 +141,24 @@ async def test_the_server_is_sent_the_learners_tokens_and_the_local_grammar(smal
     assert order.sampling["structured_outputs"] == {"grammar": grammar_for(request)}
     assert order.sampling["stop_token_ids"] == [renderer.end_token]
     assert (pressed(reply.message), reply.flaw, reply.adapter) == ("A", None, "")
+
+
+async def test_a_remark_may_end_with_a_turns_end_that_is_not_the_tokenizers_eos(small, tmp_path):
+    tokenizer, folder = small_tokenizer(), str(copytree(small, tmp_path / "model"))
+    tokenizer.eos_token = "<|start|>"
+    tokenizer.save_pretrained(folder)
+    with VllmStandIn(folder) as server:
+        async with client(server, folder, rendering="tokens") as model:
+            await model.reply(OPENING)
+    [order] = server.orders
+    # As vLLM checks a grammar, with no tokenizer, and then compiles it.
+    grammar = llguidance.grammar_from("grammar", order.sampling["structured_outputs"]["grammar"])
+    assert not llguidance.LLMatcher.validate_grammar(grammar)
+    matcher = llguidance.LLMatcher(llguidance.hf.from_tokenizer(tokenizer, SHAPE["vocab_size"]), grammar)
+    [end] = order.sampling["stop_token_ids"]
+    assert end != tokenizer.eos_token_id
+    assert matcher.consume_tokens(tokenizer.encode("Go north", add_special_tokens=False))
+    assert matcher.compute_logit_bias()[end]
 
 
 async def test_messages_are_sent_with_no_adapter_or_where_chat_is_asked_for(tmp_path):
