@@ -20,7 +20,11 @@ from ch_ray.values import JsonObject, shorten
 SPARE_BYTES = 256 << 20
 """The last of a disk is left to the run."""
 
-_INHERITED = ("SERVICE", "RUN_ID", "SWEEP_ID", "SWEEP_PARAM_PATH", "RESUME", "FORK_FROM", "RESUME_FROM")
+_INHERITED = (
+    *("SERVICE", "RUN_ID", "RESUME", "FORK_FROM", "RESUME_FROM"),
+    # Under a sweep's agent or W&B Launch, `wandb.init` drops the id, project and entity that it is given.
+    *("SWEEP_ID", "SWEEP_PARAM_PATH", "LAUNCH"),
+)
 """These would tie every run to the caller's own W&B run, if it has one."""
 
 

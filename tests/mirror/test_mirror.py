@@ -60,8 +60,10 @@ def mirror_process():
 
 
 def test_a_finished_run_is_sent_when_the_mirror_is_turned_on_and_a_resume_adds_only_the_rest(
-    play, tmp_path, caplog
+    play, tmp_path, caplog, monkeypatch
 ):
+    # The caller is itself a job of W&B's.
+    monkeypatch.setenv("WANDB_LAUNCH", "true")
     run = play(SCRIPT, "limits.steps=3", out="a")
     assert not (tmp_path / "wandb").exists()
     on = ("wandb.mode=offline", "wandb.frame_every=2", "wandb.wait_seconds=300")
