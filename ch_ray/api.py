@@ -2,7 +2,9 @@
 
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
+from ch_ray.checks import check, check_alone
 from ch_ray.errors import RunError, UsageError
 from ch_ray.fork import prepare_fork
 from ch_ray.growing.launch import TreeWatcher, grow_tree, offer_to
@@ -12,9 +14,10 @@ from ch_ray.journal.roster import SweepStatus
 from ch_ray.journal.status import Status
 from ch_ray.journal.tree import TreeStatus
 from ch_ray.keywords import Overrides, Setting, as_overrides
-from ch_ray.launch import Watcher, check, check_alone, launch, make_folder
+from ch_ray.launch import Watcher, launch
 from ch_ray.mirror import mirroring
 from ch_ray.report.page import write_report
+from ch_ray.runner.home import make_folder
 from ch_ray.runner.settings import RunSettings
 from ch_ray.settings import read_settings, split
 from ch_ray.student import or_the_student
@@ -23,6 +26,8 @@ from ch_ray.sweep.evaluation import evaluation_words
 from ch_ray.sweep.launch import play_sweep
 from ch_ray.training.launch import play_training
 from ch_ray.trinity.scores import Evaluation, scores_of
+
+S = TypeVar("S", SweepStatus, TreeStatus)
 
 
 def run(*overrides: Overrides, watch: Watcher = lambda _: None, **keywords: Setting) -> Status:
@@ -53,10 +58,11 @@ def colearn(*overrides: Overrides, watch: SweepWatcher = lambda _: None, **keywo
     return _reported(play_training(as_overrides(*overrides, keywords), watch))
 
 
-def _reported(status: SweepStatus) -> SweepStatus:
+def _reported(status: S) -> S:
     folder = open_folder(status.dir)
+    played = status.rounds if isinstance(status, TreeStatus) else any(run.steps for run in status.runs)
     # Whoever stopped it does not want to wait for figures.
-    if any(run.steps for run in status.runs) and not stop_reason(folder):
+    if played and not stop_reason(folder):
         try:
             write_report(folder)
         except RunError as error:
@@ -67,25 +73,16 @@ def _reported(status: SweepStatus) -> SweepStatus:
 def trinity(*overrides: Overrides, watch: TreeWatcher = lambda _: None, **keywords: Setting) -> TreeStatus:
     """Grow a tree of harnesses, or continue one, as `ch trinity run` does: `trinity("trinity.tree=suite")`.
 
-    One that finishes gets its report. Raises `UsageError` for a mistake, and `RunError` if it fails.
+    It writes the tree's report. Raises `UsageError` for a mistake, and `RunError` if it fails.
     """
-    return _tree_reported(grow_tree(as_overrides(*overrides, keywords), watch))
+    return _reported(grow_tree(as_overrides(*overrides, keywords), watch))
 
 
 def offer(
     tree: str | Path, run: str | Path, *overrides: Overrides, watch: TreeWatcher = lambda _: None
 ) -> TreeStatus:
     """Put what a run has learnt to the node that it started from, as `ch trinity offer` does."""
-    return _tree_reported(offer_to(open_folder(tree), open_folder(run), as_overrides(*overrides), watch))
-
-
-def _tree_reported(status: TreeStatus) -> TreeStatus:
-    try:
-        if status.state == "finished":
-            write_report(open_folder(status.dir))
-    except RunError as error:
-        return status.model_copy(update={"reason": f"{status.reason}; it has no report: {error}"})
-    return status
+    return _reported(offer_to(open_folder(tree), open_folder(run), as_overrides(*overrides), watch))
 
 
 def evaluate(*overrides: Overrides, watch: SweepWatcher = lambda _: None, **keywords: Setting) -> Evaluation:

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
+from ch_ray.checks import check
 from ch_ray.errors import UsageError
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.ledger import Ledger, read_run
-from ch_ray.launch import check, make_folder
 from ch_ray.overrides import overrides_of
 from ch_ray.runner.continuity import stored_settings
 from ch_ray.runner.forking import branch, check_forkable, first_event, ledger_after
-from ch_ray.runner.home import begun_folder
+from ch_ray.runner.home import begun_folder, make_folder
 from ch_ray.runner.replay import require_repeatable
 from ch_ray.runner.settings import RunSettings
 from ch_ray.settings import OTHER_MODELS, read_settings, split

@@ -1,40 +1,41 @@
-"""Takes a run from its settings to its end: the checks, the folder, the cluster, and the signals."""
+"""Takes a run or a job from its settings to its end: the folder, the cluster, and the signals."""
 
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
+from ch_ray.checks import check as check
+from ch_ray.checks import check_alone as check_alone
 from ch_ray.cluster.inline import InlineCluster
 from ch_ray.cluster.protocol import Cluster
 from ch_ray.cluster.supervisor import RayCluster
-from ch_ray.errors import RunError, UsageError
-from ch_ray.journal.folder import Folder, open_folder
+from ch_ray.errors import RunError
+from ch_ray.journal.events import State
+from ch_ray.journal.folder import Folder
 from ch_ray.journal.inbox import ask_to_stop, clear_stop, stop_reason
 from ch_ray.journal.ledger import Ledger, read_ledger
-from ch_ray.journal.roster import read_roster
 from ch_ray.journal.status import Status, stored_status, summarise
-from ch_ray.journal.tree import is_tree
-from ch_ray.models.catalog import check_model, fetch_model, is_paid
-from ch_ray.runner.adapters import check_adapters, keep_adapters
-from ch_ray.runner.beginning import begin, tree_named
+from ch_ray.models.catalog import fetch_model
+from ch_ray.models.settings import ModelSettings
+from ch_ray.runner.adapters import keep_adapters
+from ch_ray.runner.beginning import tree_named
 from ch_ray.runner.book import open_book
 from ch_ray.runner.continuity import check_same_experiment
-from ch_ray.runner.crew import Charter
-from ch_ray.runner.home import begun_folder
+from ch_ray.runner.crew import Charter, Job
 from ch_ray.runner.home import make_folder as make_folder
 from ch_ray.runner.kept import keep_files
 from ch_ray.runner.limits import finished
-from ch_ray.runner.players.rollouts import check_baseline
 from ch_ray.runner.routed import read_routed
 from ch_ray.runner.settings import RunSettings
-from ch_ray.runner.vetting import check_game
-from ch_ray.trinity.bootstrap import read_grown, route_now
+from ch_ray.trinity.bootstrap import route_now
+from ch_ray.values import Value
 
 T = TypeVar("T")
+S = TypeVar("S", bound=Value)
 Watcher = Callable[[Status], None]
 
 _ONE_DOWNLOAD = threading.Lock()
@@ -44,46 +45,6 @@ _ECHO_SECONDS = 0.1
 
 class ImpatienceError(KeyboardInterrupt):
     """A second Ctrl-C. The run has been asked to stop, and was not waited for."""
-
-
-def check(settings: RunSettings, parent: Folder | None = None, *, need_key: bool = True) -> None:
-    """Raise `UsageError` for every mistake that shows before anything is started or written."""
-    for model in settings.models:
-        check_model(model, need_key=need_key)
-        if settings.limits.usd == 0 and is_paid(model, need_key=need_key):
-            raise UsageError(f"limits.usd=0 allows no call to {model.name}, which is paid for. Raise it.")
-    if settings.player == "oracle":
-        require_oracle(settings, "player=oracle")
-    check_baseline(settings)
-    # A run that has begun has its own copy of what it began from.
-    begun = parent or begun_folder(settings)
-    check_adapters(settings, begun)
-    check_game(settings, begun, to_play=need_key)
-    if not begun and (tree := tree_named(settings)):
-        read_grown(tree)
-    elif not begun:
-        begin(settings)
-
-
-def require_oracle(settings: RunSettings, who: str, otherwise: str = "") -> None:
-    if settings.played != "lantern":
-        raise UsageError(f"{who} needs Lantern: {settings.played} has no oracle.{otherwise}")
-    if "press_buttons" not in settings.agent.tools or settings.oracle_buttons > settings.agent.buttons:
-        raise UsageError(f"{who} needs press_buttons in agent.tools, and oracle_buttons <= agent.buttons.")
-
-
-def check_alone(settings: RunSettings) -> None:
-    """Raise `UsageError` for what only a sweep can do."""
-    if settings.harness.share:
-        raise UsageError(
-            "harness.share is for the runs of a sweep, which keeps their lineage. Use `ch sweep`."
-        )
-    if settings.out and is_tree(open_folder(settings.out)):
-        raise UsageError(f"out={settings.out} holds a tree. Give it as bootstrap=, and another out=.")
-    if settings.out and read_roster(open_folder(settings.out)):
-        raise UsageError(
-            f"out={settings.out} holds a sweep. Continue it with `ch sweep`, or give another out=."
-        )
 
 
 def launch(settings: RunSettings, folder: Folder, watch: Watcher) -> Status:
@@ -101,9 +62,16 @@ def launch(settings: RunSettings, folder: Folder, watch: Watcher) -> Status:
 @contextmanager
 def take_up(settings: RunSettings, folder: Folder) -> Iterator[Status | None]:
     """Be the run's only driver while the block lasts. Gives its status if nothing is left to play."""
+    with in_charge_of(folder):
+        yield standing(settings, folder)
+
+
+@contextmanager
+def in_charge_of(folder: Folder) -> Iterator[None]:
+    """A stop that an earlier command was given does not hold for this one."""
     with folder.lock("driver", wait=1):
         clear_stop(folder)
-        yield _stand(settings, folder)
+        yield
 
 
 def ready(settings: RunSettings, folder: Folder) -> Ledger:
@@ -115,7 +83,8 @@ def ready(settings: RunSettings, folder: Folder) -> Ledger:
     return ledger
 
 
-def _stand(settings: RunSettings, folder: Folder) -> Status | None:
+def standing(settings: RunSettings, folder: Folder) -> Status | None:
+    """For whoever holds the run's lock: makes it ready, and gives its status if nothing is left to play."""
     ledger = ready(settings, folder)
     if (
         ledger.ended
@@ -132,10 +101,7 @@ def _stand(settings: RunSettings, folder: Folder) -> Status | None:
 
 def prepare(settings: RunSettings, folder: Folder) -> Status | None:
     """Do what takes a while and needs no actor. Gives the run's status if it was stopped meanwhile."""
-    # On a cluster, the node that holds the weights fetches them as it opens the model.
-    for model in settings.models if settings.cluster != "attach" else ():
-        with _ONE_DOWNLOAD:
-            fetch_model(model, abandon=lambda: stop_reason(folder))
+    _fetch_models(settings.models, settings, folder)
     unrouted = settings.bootstrap and not (folder.list("journal") or read_routed(folder))
     if unrouted and (tree := tree_named(settings)) and (routed := route_now(tree, settings, folder)):
         routed.write(folder)
@@ -143,6 +109,53 @@ def prepare(settings: RunSettings, folder: Folder) -> Status | None:
         with open_book(folder) as book:
             return book.end("stopped", reason, book.ledger.seconds)
     return None
+
+
+def _fetch_models(models: Iterable[ModelSettings], settings: RunSettings, folder: Folder) -> None:
+    # On a cluster, the node that holds the weights fetches them as it opens the model.
+    for model in dict.fromkeys(models) if settings.cluster != "attach" else ():
+        with _ONE_DOWNLOAD:
+            fetch_model(model, abandon=lambda: stop_reason(folder))
+
+
+def drive(
+    job: Job[object],
+    charter: Charter,
+    models: Iterable[ModelSettings],
+    *,
+    read: Callable[[], S],
+    watch: Callable[[S], None],
+    end: Callable[[State, str], None],
+    seconds: float = 0.5,
+) -> None:
+    """Returns when the job has finished or was stopped. `watch` is given what `read` finds, that often.
+
+    A job writes down its own end. `end` does that where it could not: it never began, or was ended by force.
+    """
+    folder = job.folder
+
+    def work() -> object:
+        return None if stop_reason(folder) else cluster.work(job)
+
+    def show() -> None:
+        folder.confirm_locks()
+        # Storage that is out for a while is for the job to wait out.
+        with suppress(RunError):
+            watch(_delayed(read(), cluster, folder))
+
+    with stop_on_signals(folder):
+        try:
+            _fetch_models(models, job.settings, folder)
+            with open_cluster(job.settings, charter) as cluster:
+                ended = see_through(work, folder, show, max(seconds, 2 * folder.pace))
+        except RunError as error:
+            with suppress(RunError):
+                # The status is no longer ours if the folder is not.
+                folder.confirm_locks()
+                end("failed", str(error))
+            raise
+        if ended is None:
+            end("stopped", stop_reason(folder) or "its caller ended")
 
 
 @contextmanager
@@ -161,10 +174,13 @@ def open_cluster(settings: RunSettings, charter: Charter | None = None) -> Itera
 
 def _watch_play(cluster: Cluster, settings: RunSettings, folder: Folder, watch: Watcher) -> Status:
     def show() -> None:
-        status, delay = stored_status(folder) or Status(dir=str(folder)), cluster.waiting(folder)
-        watch(status.model_copy(update={"reason": delay}) if delay else status)
+        watch(_delayed(stored_status(folder) or Status(dir=str(folder)), cluster, folder))
 
     return see_through(lambda: cluster.play(settings, folder), folder, show, 0.1)
+
+
+def _delayed(status: S, cluster: Cluster, folder: Folder) -> S:
+    return status.model_copy(update={"reason": delay}) if (delay := cluster.waiting(folder)) else status
 
 
 def see_through(work: Callable[[], T], folder: Folder, show: Callable[[], None], seconds: float) -> T:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from pathlib import Path
 
 import yaml
 
@@ -9,8 +10,8 @@ from ch_ray.envs.files import read_file
 from ch_ray.errors import UsageError
 from ch_ray.runner.continuity import flatten
 from ch_ray.runner.settings import RunSettings
-from ch_ray.settings import CONF, read_settings
-from ch_ray.values import Json, shorten
+from ch_ray.settings import CONF, read_settings, split
+from ch_ray.values import Json, nearest, shorten
 
 _DEEPEST = 6
 
@@ -37,6 +38,24 @@ def read_config(name: str, setting: str = "--config") -> list[str]:
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise UsageError(f"{subject} cannot be read: {shorten(str(error), 200)}.") from None
     return [f"{key}={value}" for key, value in found.items()]
+
+
+def shipped_files(setting: str) -> list[str]:
+    return sorted(file.stem for file in CONF.glob(f"{setting}/*.yaml"))
+
+
+def take_file(given: dict[str, str], setting: str) -> dict[str, str]:
+    """Takes `experiment` or `preset` out of `given`, and gives the settings in the file that it names."""
+    if (name := given.pop(setting, None)) is None:
+        return {}
+    if name in (names := shipped_files(setting)):
+        name = str(CONF / setting / f"{name}.yaml")
+    elif Path(name).suffix.lower() not in (".yaml", ".yml"):
+        raise UsageError(
+            f"{setting}={shorten(name, 60)} is unknown.{nearest(name, names)} "
+            f"Give a YAML file, or one of: {', '.join(names)}."
+        )
+    return dict(map(split, read_config(name, setting)))
 
 
 def _leaves(mapping: yaml.MappingNode, prefix: str) -> Iterator[tuple[str, yaml.Node]]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import yaml
 
+from ch_ray.checks import check, check_alone
 from ch_ray.journal.ledger import read_ledger
-from ch_ray.launch import check, check_alone
 from ch_ray.models.catalog import missing_keys
 from ch_ray.runner.continuity import check_same_experiment
 from ch_ray.runner.estimate import estimate

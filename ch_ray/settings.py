@@ -65,10 +65,7 @@ def read_settings(overrides: Sequence[str]) -> RunSettings:
         if own := tree.get(group, {}).get(name):
             price = tree["model"].get("price", {}) | own.get("price", {})
             tree[group][name] = tree["model"] | own | {"price": price}
-    try:
-        settings = RunSettings.model_validate(tree)
-    except ValidationError as error:
-        raise UsageError(f"{explain(error)}.") from None
+    settings = _validated(RunSettings, tree)
     if (
         settings.player == "model"
         and settings.model.provider == "local"
@@ -81,16 +78,21 @@ def read_settings(overrides: Sequence[str]) -> RunSettings:
     return settings
 
 
-def read_as(shape: type[M], given: Mapping[str, str], models: Sequence[str] = ()) -> M:
-    """Settings that are not a run's. Those named in `models` take the choices of `model`."""
+def take_settings(shape: type[M], given: dict[str, str], models: Sequence[str] = ()) -> M:
+    """Takes a job's own out of `given`, and leaves its runs'. `models` have the choices of `model`."""
     known, tree = dict(fields(shape)), dict[str, Any]()
-    for key, value in sorted(given.items(), key=lambda pair: pair[0] not in models):
+    own = {key: given.pop(key) for key in list(given) if key.partition(".")[0] in shape.model_fields}
+    for key, value in sorted(own.items(), key=lambda pair: pair[0] not in models):
         if key in models:
             leaf = None if value == "null" else deepcopy(_compose((_choice("model", value, key),))["model"])
         else:
             leaf = _leaf(key, value, known, models)
         if leaf is not None or key not in models:
             _put(tree, key, leaf)
+    return _validated(shape, tree)
+
+
+def _validated(shape: type[M], tree: dict[str, Any]) -> M:
     try:
         return shape.model_validate(tree)
     except ValidationError as error:

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 import yaml
 
-from ch_ray import api
+from ch_ray import api, doctor
 from ch_ray.agent.modules.rehearsal import Rehearsal
 from ch_ray.bench.student.rule import follow
 from ch_ray.envs.games.lantern import open_lantern
@@ -47,6 +47,13 @@ def test_the_student_is_sent_what_its_adapter_was_trained_on():
             game.act(follow(sent[-1]))
     assert record.base == settings.model.name
     assert sent[::3] == SENT, RETRAIN
+
+
+def test_the_doctor_checks_the_student_that_would_play(ch, monkeypatch):
+    examined = []
+    monkeypatch.setattr(doctor, "examine", lambda settings: examined.append(settings) or ())
+    ch("doctor")
+    assert examined == [settings_of()]
 
 
 def test_with_nothing_named_the_student_plays_and_the_screen_says_so(ch, tmp_path):

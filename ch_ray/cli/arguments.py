@@ -46,6 +46,13 @@ def add_config(parser: ArgumentParser) -> None:
     )
 
 
+def add_job(parser: ArgumentParser, dry_run: str) -> None:
+    """What every command that starts work takes. `dry_run` says what its dry run shows."""
+    add_settings(parser)
+    add_config(parser)
+    parser.add_argument("--dry-run", action="store_true", help=f"{dry_run}; start nothing")
+
+
 def given_settings(arguments: Namespace) -> list[str]:
     """Those of `add_config`, and then those of `add_settings`."""
     from ch_ray.overrides import read_config

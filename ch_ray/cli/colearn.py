@@ -23,15 +23,11 @@ controls:
 
 from argparse import ArgumentParser, Namespace
 
-from ch_ray.cli.arguments import add_config, add_settings, given_settings
+from ch_ray.cli.arguments import add_job, given_settings
 
 
 def declare(parser: ArgumentParser) -> None:
-    add_settings(parser)
-    add_config(parser)
-    parser.add_argument(
-        "--dry-run", action="store_true", help="say what it may cost and the memory it needs; start nothing"
-    )
+    add_job(parser, "say what it may cost and the memory it needs")
 
 
 def execute(arguments: Namespace) -> None:

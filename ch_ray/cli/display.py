@@ -1,10 +1,11 @@
-"""The live display: a panel on a terminal, and plain lines anywhere else."""
+"""The live display: a picture on a terminal, and plain lines anywhere else. This has a run's."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import TypeVar
 
+from rich.console import RenderableType
 from rich.live import Live
 from rich.panel import Panel
 from rich.table import Table
@@ -22,30 +23,47 @@ def announcing(lines: Iterable[str], watch: Callable[[T], None]) -> Callable[[T]
 
     def show(status: T) -> None:
         watch(status)
-        with suppress(BrokenPipeError):
-            for line in unsaid:
-                say(line)
+        _tell(unsaid)
 
     return show
 
 
 @contextmanager
-def display() -> Iterator[Callable[[Status], None]]:
-    """Gives a function to call with each status."""
-    if not sys.stdout.isatty():
-        yield _Lines().show
-        return
+def showing(
+    news: Callable[[T | None, T], Iterable[str]], draw: Callable[[T, int, int], RenderableType] | None = None
+) -> Iterator[Callable[[T], None]]:
+    """Gives a function to call with each status.
+
+    `news` is given the status before, if any, and this one. `draw` also gets the terminal's width and height.
+    """
+    last: T | None = None
     live = Live(auto_refresh=False, transient=True)
 
-    def show(status: Status) -> None:
-        # Not sooner, so that a download's progress bars have the terminal to themselves.
-        live.start()
-        live.update(_panel(status), refresh=True)
+    def show(status: T) -> None:
+        nonlocal last
+        if draw and sys.stdout.isatty():
+            # Not sooner, so that a download's progress bars have the terminal to themselves.
+            live.start()
+            live.update(draw(status, *live.console.size), refresh=True)
+        else:
+            _tell(news(last, status))
+        last = status
 
     try:
         yield show
     finally:
         live.stop()
+
+
+def _tell(lines: Iterable[str]) -> None:
+    # A reader that has gone away is no reason to stop.
+    with suppress(BrokenPipeError):
+        for line in lines:
+            say(line)
+
+
+def display() -> AbstractContextManager[Callable[[Status], None]]:
+    return showing(_news, lambda status, *_: _panel(status))
 
 
 def _panel(status: Status) -> Panel:
@@ -65,19 +83,10 @@ def _panel(status: Status) -> Panel:
     )
 
 
-class _Lines:
-    def __init__(self) -> None:
-        self._last: Status | None = None
-
-    def show(self, status: Status) -> None:
-        last, self._last = self._last, status
-        # A reader that has gone away is no reason to stop a run.
-        with suppress(BrokenPipeError):
-            for line in _news(last, status) if last else [f"run: {status.dir}"]:
-                say(line)
-
-
-def _news(last: Status, now: Status) -> Iterator[str]:
+def _news(last: Status | None, now: Status) -> Iterator[str]:
+    if last is None:
+        yield f"run: {now.dir}"
+        return
     if now.steps != last.steps:
         yield (
             f"step {now.steps} | {place(now)} | milestones {len(now.milestones)}/{now.milestones_total} | "

@@ -23,9 +23,10 @@ def execute(arguments: Namespace) -> int:
     from ch_ray.cli.words import say
     from ch_ray.doctor import examine
     from ch_ray.settings import read_settings
+    from ch_ray.student import or_the_student
 
     status = 0
-    for finding in examine(read_settings(given_settings(arguments))):
+    for finding in examine(read_settings(or_the_student(given_settings(arguments)))):
         say(
             f"{'FAIL' if finding.exit_status else 'ok':<6}{finding.name:<10}{' '.join(finding.words.split())}"
         )

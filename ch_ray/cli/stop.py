@@ -11,6 +11,7 @@ from ch_ray.cli.arguments import add_folder
 from ch_ray.errors import RunError
 
 _SECONDS = 300
+_REASON = "ch stop asked it to"
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -20,10 +21,14 @@ def declare(parser: ArgumentParser) -> None:
 def execute(arguments: Namespace) -> None:
     from ch_ray.cli.words import say
     from ch_ray.journal.inbox import ask_to_stop
-    from ch_ray.journal.roster import read_any_status
+    from ch_ray.journal.roster import is_waiting, read_any_status
     from ch_ray.journal.status import is_running
 
     folder = arguments.dir
+    if not is_running(folder) and is_waiting(folder):
+        ask_to_stop(folder, _REASON)
+        say(f"{folder} was waiting, and will stop when its turn comes. Its sweep's command continues it.")
+        return
     if not is_running(folder):
         say(f"{folder} is not running: it has {read_any_status(folder).state}.")
         return
@@ -34,6 +39,6 @@ def execute(arguments: Namespace) -> None:
                 f"{folder} was asked to stop, and has not in {_SECONDS} s. Killing it loses nothing."
             )
         # Again each time, since a run clears its inbox as it starts.
-        ask_to_stop(folder, "ch stop asked it to")
+        ask_to_stop(folder, _REASON)
         time.sleep(max(0.1, folder.pace / 2))
     say(f"{folder} has stopped. The command that started it continues it.")

@@ -19,15 +19,11 @@ The exit status is 1 if a run failed.
 
 from argparse import ArgumentParser, Namespace
 
-from ch_ray.cli.arguments import add_config, add_settings, given_settings
+from ch_ray.cli.arguments import add_job, given_settings
 
 
 def declare(parser: ArgumentParser) -> None:
-    add_settings(parser)
-    add_config(parser)
-    parser.add_argument(
-        "--dry-run", action="store_true", help="list the runs and what they may cost, and start nothing"
-    )
+    add_job(parser, "list the runs and what they may cost")
 
 
 def execute(arguments: Namespace) -> int:

@@ -1,16 +1,15 @@
 """A sweep's status as a table: live on a terminal, and as plain lines anywhere else."""
 
-import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 
 from rich.console import Group
-from rich.live import Live
 from rich.text import Text
 
+from ch_ray.cli.display import showing
 from ch_ray.cli.students import student_lines, student_news
-from ch_ray.cli.words import printable, say
+from ch_ray.cli.words import printable
 from ch_ray.journal.roster import SweepStatus, phase
 from ch_ray.journal.status import Status
 
@@ -33,22 +32,8 @@ def table(status: SweepStatus) -> str:
     return "\n".join([*lines, "", f"Sweep       {status.dir}", f"State       {_tally(status)}"])
 
 
-@contextmanager
-def display_sweep() -> Iterator[Callable[[SweepStatus], None]]:
-    """Gives a function to call with each status."""
-    if not sys.stdout.isatty():
-        yield _Lines().show
-        return
-    live = Live(auto_refresh=False, transient=True)
-
-    def show(status: SweepStatus) -> None:
-        live.start()
-        live.update(screen(status, *live.console.size), refresh=True)
-
-    try:
-        yield show
-    finally:
-        live.stop()
+def display_sweep() -> AbstractContextManager[Callable[[SweepStatus], None]]:
+    return showing(_Lines().news, screen)
 
 
 def screen(status: SweepStatus, width: int, height: int) -> Group:
@@ -112,9 +97,9 @@ class _Lines:
         self._said: dict[str, str] = {}
         self._tallied = time.monotonic()
 
-    def show(self, status: SweepStatus) -> None:
+    def news(self, last: SweepStatus | None, status: SweepStatus) -> list[str]:
         kind = "folder" if status.training else "sweep"
-        lines = [] if self._said else [f"{kind}: {status.dir}, with {len(status.runs):,} runs"]
+        lines = [] if last else [f"{kind}: {status.dir}, with {len(status.runs):,} runs"]
         for who, news in student_news(status.training) if status.training else ():
             if self._said.get(who) != news:
                 self._said[who] = news
@@ -130,10 +115,7 @@ class _Lines:
         if time.monotonic() - self._tallied > _TALLY_SECONDS:
             self._tallied = time.monotonic()
             lines.append(_tally(status))
-        # A reader that has gone away is no reason to stop a sweep.
-        with suppress(BrokenPipeError):
-            for line in lines:
-                say(line)
+        return lines
 
 
 def _name(run: Status) -> str:

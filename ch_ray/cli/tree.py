@@ -1,9 +1,8 @@
 """A tree's status as text: whole, and as it changes."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
 
-from ch_ray.cli.words import columns, say
+from ch_ray.cli.words import columns
 from ch_ray.journal.tree import RoundStatus, TreeStatus
 
 _HEADS = ("round", "train", "unseen", "train, prepared", "unseen, prepared", "worlds", "kept", "inherited")
@@ -36,23 +35,11 @@ def _cells(each: RoundStatus) -> list[str]:
     ]
 
 
-@contextmanager
-def display_tree() -> Iterator[Callable[[TreeStatus], None]]:
-    """Gives a function to call with each status. A round takes long, so a line for each event serves."""
-    last: TreeStatus | None = None
-
-    def show(status: TreeStatus) -> None:
-        nonlocal last
-        # A reader that has gone away is no reason to stop.
-        with suppress(BrokenPipeError):
-            for line in _news(last, status) if last else [f"tree: {status.dir}"]:
-                say(line)
-        last = status
-
-    yield show
-
-
-def _news(last: TreeStatus, now: TreeStatus) -> Iterator[str]:
+def tree_news(last: TreeStatus | None, now: TreeStatus) -> Iterator[str]:
+    """A round takes long, so a line for each event serves on a terminal too."""
+    if last is None:
+        yield f"tree: {now.dir}"
+        return
     for each in now.rounds[len(last.rounds) :]:
         yield " | ".join(map(" ".join, zip(_HEADS, _cells(each), strict=True)))
     if now.reason != last.reason and now.state == "running":

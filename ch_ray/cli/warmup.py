@@ -20,7 +20,6 @@ settings, beside those of `ch run` (the student is model=, in harness=):
 import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from threading import Event
 from typing import TYPE_CHECKING
 
@@ -46,6 +45,7 @@ def declare(parser: ArgumentParser) -> None:
 def execute(arguments: Namespace) -> None:
     from ch_ray.api import colearn
     from ch_ray.cli.attend import point_on, shown
+    from ch_ray.cli.display import showing
     from ch_ray.cli.words import say
     from ch_ray.training.words import warmup_words
 
@@ -54,30 +54,27 @@ def execute(arguments: Namespace) -> None:
     if arguments.dry_run:
         say("\n".join(_preview(words)))
         return
-    status = shown(lambda watch: colearn(*words, watch=watch), _news())
+    status = shown(lambda watch: colearn(*words, watch=watch), showing(_news()))
     done = status.state == "finished"
     say("\n".join(_outcome(status.dir)) if done else f"{status.state.capitalize():<12}{status.reason}")
     point_on(status.dir, ["warmup", *typed], reported=False, ended=done)
 
 
-@contextmanager
-def _news() -> Iterator[Callable[["SweepStatus"], None]]:
+def _news() -> Callable[["SweepStatus | None", "SweepStatus"], Iterator[str]]:
     """A line for each stage, and one now and then for how far it is."""
-    from ch_ray.cli.words import say
+    said, due = "", 0.0
 
-    last, due = "", 0.0
-
-    def show(status: "SweepStatus") -> None:
-        nonlocal last, due
-        if status.state != "running" or status.reason == last:
+    def news(last: "SweepStatus | None", now: "SweepStatus") -> Iterator[str]:
+        nonlocal said, due
+        if now.state != "running" or now.reason == said:
             return
-        if not last:
-            say(f"Folder      {status.dir}")
-        if status.reason.split(", ")[0] != last.split(", ")[0] or time.monotonic() > due:
-            say(f"            {status.reason}")
-            last, due = status.reason, time.monotonic() + _NEWS_SECONDS
+        if last is None:
+            yield f"Folder      {now.dir}"
+        if now.reason.split(", ")[0] != said.split(", ")[0] or time.monotonic() > due:
+            said, due = now.reason, time.monotonic() + _NEWS_SECONDS
+            yield f"            {said}"
 
-    yield show
+    return news
 
 
 def _preview(words: list[str]) -> Iterator[str]:

@@ -7,7 +7,7 @@ from ch_ray.colearn.oracles import OracleJudge, OracleTeacher
 from ch_ray.colearn.settings import StaffSettings
 from ch_ray.colearn.staff import ModelJudge, ModelTeacher
 from ch_ray.colearn.windows import Judge, Teacher
-from ch_ray.models.protocol import Model, Reply, Request
+from ch_ray.models.protocol import Reply, Request
 from ch_ray.models.settings import ModelSettings
 from ch_ray.runner.casting import cast_model
 from ch_ray.runner.crew import Crew
@@ -18,8 +18,11 @@ from ch_ray.runner.till import Till
 class Faculty:
     """All that needs closing goes on the stack."""
 
-    def __init__(self, ground: Ground, outage: OutageSettings, stack: AsyncExitStack) -> None:
-        self.tills: dict[str, Till] = {}
+    def __init__(
+        self, ground: Ground, tills: dict[str, Till], outage: OutageSettings, stack: AsyncExitStack
+    ) -> None:
+        """Those that it opens are added to `tills`."""
+        self._tills = tills
         self._ground = ground
         self._outage = outage
         self._stack = stack
@@ -53,17 +56,11 @@ class Faculty:
     async def _till(self, who: str, settings: StaffSettings, *, borrowed: bool) -> Till | None:
         if settings.model is None:
             return None
-        folder, crew = self._ground.folder.child(f"calls/{who}"), self._ground.crew
-        if not folder.remote:
-            folder.path.mkdir(parents=True, exist_ok=True)
-        model: Model = (
-            _Borrowed(settings.model, crew)
-            if borrowed
-            else await cast_model(settings.model, crew, self._stack)
-        )
-        opening = Till(who).open(folder, model, settings.model, settings.usd, self._outage, crew)
-        self.tills[who] = await self._stack.enter_async_context(opening)
-        return self._stack.enter_context(crew.lend(self.tills[who]))
+        folder, crew, stack, till = self._ground.folder, self._ground.crew, self._stack, Till(who)
+        model = _Borrowed(settings.model, crew) if borrowed else None
+        await till.open(folder, settings.model, self._outage, crew, stack, usd=settings.usd, model=model)
+        self._tills[who] = till
+        return stack.enter_context(crew.lend(till))
 
 
 class _Borrowed:

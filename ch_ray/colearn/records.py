@@ -1,20 +1,19 @@
 """What a co-learning folder says of itself: its settings, its students, and each finished iteration."""
 
-import json
 from statistics import fmean
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from ch_ray.colearn.lessons import Update
 from ch_ray.colearn.settings import TrainingSettings
-from ch_ray.errors import UsageError
 from ch_ray.journal.folder import Folder
+from ch_ray.journal.records import read_record, write_record
 from ch_ray.journal.training import CHARTER
 from ch_ray.values import JsonObject, Value
 
 FORMAT = 1
-V = TypeVar("V", bound=Value)
+_AGAIN = "Delete it, and the command that began the folder writes it again."
 
 
 class Score(Value):
@@ -79,7 +78,7 @@ class Iteration(Value):
         return bool(self.update and self.update.worse)
 
     def write(self, folder: Folder, student: str) -> None:
-        _put(folder, f"students/{student}/iterations/{self.number:04}.json", self)
+        write_record(folder, _iteration(student, self.number), self)
 
 
 class Plan(Value):
@@ -93,7 +92,7 @@ class Plan(Value):
     """Those settings of the student that decide what a warm-up teaches, and to which model."""
 
     def write(self, folder: Folder) -> None:
-        _put(folder, CHARTER, self)
+        write_record(folder, CHARTER, self)
 
 
 class StudentHistory(NamedTuple):
@@ -108,13 +107,13 @@ class History(NamedTuple):
 
 
 def read_plan(folder: Folder) -> Plan | None:
-    return _get(folder, CHARTER, Plan)
+    return read_record(folder, CHARTER, Plan, _AGAIN)
 
 
 def read_iterations(folder: Folder, student: str) -> list[Iteration]:
     """Those that follow each other from the first."""
     found: list[Iteration] = []
-    while each := _get(folder, f"students/{student}/iterations/{len(found) + 1:04}.json", Iteration):
+    while each := read_record(folder, _iteration(student, len(found) + 1), Iteration, _AGAIN):
         found.append(each)
     return found
 
@@ -130,20 +129,5 @@ def read_history(folder: Folder) -> History | None:
     return History(plan.settings, students)
 
 
-def _put(folder: Folder, name: str, value: Value) -> None:
-    folder.put(name, value.model_dump_json(indent=1).encode())
-    folder.sync(name)
-
-
-def _get(folder: Folder, name: str, shape: type[V]) -> V | None:
-    if (data := folder.get(name)) is None:
-        return None
-    try:
-        stored = json.loads(data)
-        if stored["format"] > FORMAT:
-            raise UsageError(f"{folder}/{name} has format {stored['format']}, from a newer ch_ray. Upgrade.")
-        return shape.model_validate(stored)
-    except (ValueError, KeyError, TypeError, ValidationError):
-        raise UsageError(
-            f"{folder}/{name} is damaged. Delete it, and the command that began the folder writes it again."
-        ) from None
+def _iteration(student: str, number: int) -> str:
+    return f"students/{student}/iterations/{number:04}.json"

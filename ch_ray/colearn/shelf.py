@@ -4,7 +4,7 @@ import asyncio
 import shutil
 from pathlib import Path
 
-from ch_ray.colearn.learning.receipts import RECEIPT
+from ch_ray.colearn.learning.receipts import OPTIMIZER, RECEIPT
 from ch_ray.colearn.warmup.stages import SUMMARY
 from ch_ray.errors import UsageError
 from ch_ray.journal.folder import Folder
@@ -12,8 +12,7 @@ from ch_ray.models.adapters import ADAPTER_FILES, RECORD
 from ch_ray.models.protocol import Adapter
 from ch_ray.runner.weights import Weights, copy_files
 
-_OPTIMISER = "optimizer.safetensors"
-_FILES = (_OPTIMISER, RECEIPT, SUMMARY, *ADAPTER_FILES)
+_FILES = (OPTIMIZER, RECEIPT, SUMMARY, *ADAPTER_FILES)
 """The record is last, so a copy that has it is whole."""
 
 
@@ -58,6 +57,6 @@ class Shelf:
 
     async def retire(self, path: str) -> None:
         """Nothing will be trained from it again, and its optimiser is twice its size."""
-        await self._folder.io(self._folder.delete, f"{path}/{_OPTIMISER}")
+        await self._folder.io(self._folder.delete, f"{path}/{OPTIMIZER}")
         if self._folder.remote:
             await asyncio.to_thread(shutil.rmtree, self.local(path), ignore_errors=True)

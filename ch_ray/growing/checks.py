@@ -1,11 +1,8 @@
 """Every mistake in a tree's plan that shows before anything is started or written."""
 
-from fnmatch import fnmatch
-
+from ch_ray.checks import check, check_role
 from ch_ray.errors import UsageError
-from ch_ray.launch import check
-from ch_ray.models.catalog import check_model
-from ch_ray.runner.continuity import changes, differences, flatten
+from ch_ray.runner.continuity import changes, own_changes, refuse_changes
 from ch_ray.runner.settings import Limits
 from ch_ray.runner.vetting import check_game
 from ch_ray.trinity.archive import Archive, Plan
@@ -23,7 +20,7 @@ _MAY_CHANGE = (
     "explorer.retries",
 )
 """They say for how long, and how large a request is. Tasks are compared by name, and the tree is frozen."""
-_OF_A_ROLE = {"evolver": "evolver.", "creator": "creator.", "router": "router.model"}
+_OF_A_ROLE = {"evolver": "evolver.*", "creator": "creator.*", "router": "router.model*"}
 _OF_THE_PLAN = ("task", "bootstrap")
 
 
@@ -39,10 +36,7 @@ def check_plan(plan: Plan, *, need_key: bool = True) -> None:
     if plan.settings.router.method == "model" and "router" not in cast:
         raise UsageError("With player=random, give router.model or router.method=nearest.")
     for role, model in cast.items():
-        try:
-            check_model(model, need_key=need_key)
-        except UsageError as error:
-            raise UsageError(f"The {role}: {str(error).replace('model.', f'{role}.model.')}") from None
+        check_role(role, model, need_key=need_key)
 
 
 def check_same_tree(before: Archive, plan: Plan) -> None:
@@ -50,13 +44,8 @@ def check_same_tree(before: Archive, plan: Plan) -> None:
     folder, old = before.folder, before.plan
     if not folder.list("runs"):
         return
-    silent = tuple(own for role, own in _OF_A_ROLE.items() if not folder.list(f"calls/{role}/journal"))
-    flat = (dict(flatten(each.settings.model_dump(mode="json"))) for each in (old, plan))
-    changed = [
-        said
-        for key, said in differences(*flat).items()
-        if not (key.startswith(silent) or any(fnmatch(key, pattern) for pattern in _MAY_CHANGE))
-    ]
+    silent = [own for role, own in _OF_A_ROLE.items() if not folder.list(f"calls/{role}/journal")]
+    changed = list(own_changes(old.settings, plan.settings, [*_MAY_CHANGE, *silent]).values())
     changed += (said for key, said in changes(old.explorer, plan.explorer).items() if key not in _OF_THE_PLAN)
     changed += (
         f"limits.{name} was {was} and is now {now}"
@@ -65,8 +54,4 @@ def check_same_tree(before: Archive, plan: Plan) -> None:
     )
     for split, was, now in (("train", old.train, plan.train), ("unseen", old.unseen, plan.unseen)):
         changed += [f"trinity.{split} was [{','.join(was)}]"] * (list(was) != list(now))
-    if changed:
-        raise UsageError(
-            f"{folder} holds another experiment: {'; '.join(changed[:4])}. "
-            "Give the same settings to continue it, or another out=."
-        )
+    refuse_changes(folder, changed)

@@ -1,17 +1,15 @@
 """Takes a tree from its settings to its end: the folder, the cluster, and the signals."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from functools import partial
 
-from ch_ray.errors import RunError, UsageError
+from ch_ray.checks import check_out
 from ch_ray.growing.checks import check_plan, check_same_tree
 from ch_ray.growing.words import read_plan
+from ch_ray.journal.events import State
 from ch_ray.journal.folder import Folder, open_folder
-from ch_ray.journal.inbox import clear_stop, stop_reason
-from ch_ray.journal.roster import read_roster
 from ch_ray.journal.tree import TreeStatus, is_tree, read_tree_status, stored_tree_status
-from ch_ray.launch import open_cluster, see_through, stop_on_signals
-from ch_ray.models.catalog import fetch_model
+from ch_ray.launch import drive, in_charge_of
 from ch_ray.runner.crew import Charter
 from ch_ray.runner.home import make_out
 from ch_ray.settings import split
@@ -26,9 +24,9 @@ def plan_for(words: Sequence[str], *, need_key: bool = True) -> Plan:
     """Writes nothing. Raises `UsageError`."""
     out = dict(map(split, words)).get("out")
     folder = open_folder(out) if out and out != "null" else None
+    if folder:
+        check_out(folder, "tree")
     before = Archive.read(folder) if folder and is_tree(folder) else None
-    if folder and not before and (folder.list("journal") or read_roster(folder)):
-        raise UsageError(f"{folder} holds a run or a sweep, and no tree. Give another out=.")
     plan = read_plan(words, before)
     if before:
         check_same_tree(before, plan)
@@ -40,12 +38,17 @@ def grow_tree(words: Sequence[str], watch: TreeWatcher, gift: Gift | None = None
     """Returns when it has finished or was stopped. `watch` is called about twice a second."""
     plan = plan_for(words)
     folder = make_out(plan.explorer.out, "trinity")
-    with folder.lock("driver", wait=1):
-        clear_stop(folder)
+    with in_charge_of(folder):
         Archive(folder, plan).keep_plan(plan)
-        stored_tree_status(folder).ended("running", "starting").write(folder)
-        with stop_on_signals(folder):
-            _work(Growth(folder, plan, gift), watch)
+        _mark(folder, "running", "starting")
+        drive(
+            Growth(folder, plan, gift),
+            Charter(folder, plan.settings.trinity.usd, shares=False),
+            plan.cast.values(),
+            read=partial(stored_tree_status, folder),
+            watch=watch,
+            end=partial(_mark, folder),
+        )
     return read_tree_status(folder)
 
 
@@ -55,22 +58,5 @@ def offer_to(tree: Folder, run: Folder, words: Sequence[str], watch: TreeWatcher
     return grow_tree([*archive.plan.words, *words, f"out={tree}"], watch, gift_of(run, archive))
 
 
-def _work(job: Growth, watch: TreeWatcher) -> None:
-    folder = job.folder
-
-    def show() -> None:
-        status, delay = stored_tree_status(folder), cluster.waiting(folder)
-        watch(status.model_copy(update={"reason": delay}) if delay else status)
-
-    try:
-        # On a cluster, the node that needs the weights fetches them.
-        for model in dict.fromkeys(job.plan.cast.values()) if job.settings.cluster != "attach" else ():
-            fetch_model(model, abandon=lambda: stop_reason(folder))
-        with open_cluster(job.settings, Charter(folder, None, shares=False)) as cluster:
-            ended = see_through(lambda: None if stop_reason(folder) else cluster.work(job), folder, show, 0.5)
-    except RunError as error:
-        with suppress(RunError):
-            stored_tree_status(folder).ended("failed", str(error)).write(folder)
-        raise
-    if ended is None:
-        stored_tree_status(folder).ended("stopped", stop_reason(folder) or "its caller ended").write(folder)
+def _mark(folder: Folder, state: State, reason: str) -> None:
+    stored_tree_status(folder).ended(state, reason).write(folder)

@@ -3,6 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from ch_ray.growing.launch import plan_for
+from ch_ray.journal.folder import open_folder
+from ch_ray.journal.tree import stored_tree_status
+from ch_ray.models.catalog import missing_keys
 from ch_ray.trinity.archive import Plan
 from ch_ray.trinity.tree import Node, Tree
 
@@ -18,7 +21,10 @@ def preview_tree(words: Sequence[str]) -> str:
         episodes = len(plan.train) * plan.settings.explorer.training
         lines.append(f"Tree        to be induced, from {episodes:,} episodes and {len(plan.train) + 1} calls")
     limit = "none" if loop.usd is None else f"it stops, resumably, at trinity.usd={loop.usd:g}"
-    return "\n".join([*lines, f"Rounds      {loop.rounds}, after scoring the base", f"Budget      {limit}"])
+    lines += [f"Rounds      {loop.rounds}, after scoring the base", f"Budget      {limit}"]
+    if (out := plan.explorer.out) and (status := stored_tree_status(open_folder(out))).episodes:
+        lines.append(f"It would continue after {status.episodes:,} episodes, with ${status.usd:.2f} spent.")
+    return "\n".join([*lines, *dict.fromkeys(missing_keys(plan.cast.values()))])
 
 
 def _drawn(tree: Tree, node: Node, depth: int) -> Iterator[str]:

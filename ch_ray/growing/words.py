@@ -14,10 +14,10 @@ from ch_ray.envs.settings import EnvSettings
 from ch_ray.errors import UsageError
 from ch_ray.harness.lineage import Lineage
 from ch_ray.runner.beginning import begin
-from ch_ray.settings import read_as, read_settings, split
+from ch_ray.settings import read_settings, split, take_settings
 from ch_ray.trinity.archive import Archive, Plan
 from ch_ray.trinity.settings import LoopSettings, TrinitySettings
-from ch_ray.trinity.splits import tasks_of
+from ch_ray.trinity.splits import held_still, tasks_of
 from ch_ray.trinity.tree import SUITE_TREE, Outline, Tree
 from ch_ray.values import explain
 
@@ -36,16 +36,12 @@ _NOT_HERE = {
 def read_plan(words: Sequence[str], before: Archive | None = None) -> Plan:
     """A tree that has begun keeps its nodes and its base harness. Raises `UsageError` for any mistake."""
     given = dict(map(split, words))
-    own = {
-        key: given.pop(key) for key in list(given) if key.partition(".")[0] in TrinitySettings.model_fields
-    }
-    settings = read_as(TrinitySettings, own, ROLES)
+    settings = take_settings(TrinitySettings, given, ROLES)
     train, unseen = _tasks(settings.trinity.train), _tasks(settings.trinity.unseen)
     if both := sorted(set(train) & set(unseen)):
         raise UsageError(f"{both[0]} is in both trinity.train and trinity.unseen. Take it out of one.")
-    harness = "bootstrap-frozen" if given.get("bootstrap", "null") != "null" else "minimal"
     fixed = {"task": next(iter(train.values())), "harness.frozen": "true", "refiner.enabled": "false"}
-    run = read_settings([f"{key}={value}" for key, value in ({"harness": harness} | given | fixed).items()])
+    run = read_settings([f"{key}={value}" for key, value in (held_still(given) | fixed).items()])
     if key := next(
         (key for key in (*given, *["model.adapter"] * bool(run.model.adapter)) if key in _NOT_HERE), None
     ):

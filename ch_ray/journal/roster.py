@@ -1,6 +1,5 @@
 """`sweep.json`: the runs of a sweep. Each is an ordinary run, in `runs/NAME/`."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +10,8 @@ from pydantic import Field, ValidationError
 
 from ch_ray.errors import UsageError
 from ch_ray.journal.events import State
-from ch_ray.journal.folder import Folder
+from ch_ray.journal.folder import Folder, open_folder
+from ch_ray.journal.records import read_record, write_record
 from ch_ray.journal.status import ROSTER, Status, is_running, read_status
 from ch_ray.journal.training import TrainingStatus, read_training_status
 from ch_ray.journal.tree import TreeStatus, is_tree, read_tree_status
@@ -44,8 +44,7 @@ class Roster(Value):
     members: tuple[Member, ...]
 
     def write(self, folder: Folder) -> None:
-        folder.put(ROSTER, self.model_dump_json(indent=2).encode())
-        folder.sync(ROSTER)
+        write_record(folder, ROSTER, self)
 
 
 class SweepStatus(Value):
@@ -65,19 +64,11 @@ class SweepStatus(Value):
 
 def read_roster(folder: Folder) -> Roster | None:
     """None if the folder is not a sweep."""
-    if (data := folder.get(ROSTER)) is None:
-        return None
-    try:
-        if (found := json.loads(data)["format"]) > FORMAT:
-            raise UsageError(
-                f"{folder} has sweep format {found}, and this ch_ray reads {FORMAT}. Upgrade it."
-            )
-        return Roster.model_validate_json(data)
-    except (ValueError, KeyError, TypeError):
-        raise UsageError(
-            f"{folder}/{ROSTER} is damaged. Delete it, and give the sweep's commands again in their order: "
-            "--dry-run shows that they find their runs."
-        ) from None
+    way_out = (
+        "Delete it, and give the sweep's commands again in their order: "
+        "--dry-run shows that they find their runs."
+    )
+    return read_record(folder, ROSTER, Roster, way_out)
 
 
 def member_folder(sweep: Folder, name: str) -> Folder:
@@ -104,6 +95,17 @@ def read_sweep_status(folder: Folder, roster: Roster) -> SweepStatus:
     return sum_up(folder, member_statuses(folder, roster.members), live=live)
 
 
+def is_waiting(run: Folder) -> bool:
+    """Whether it is a member of a live sweep that has yet to play it."""
+    place, mark, options = str(run).partition("?") if run.remote else (str(run), "", "")
+    if not place.endswith(member := f"/runs/{run.name}"):
+        return False
+    sweep = open_folder(place.removesuffix(member) + mark + options)
+    roster = read_roster(sweep) if is_running(sweep) else None
+    rows = read_sweep_status(sweep, roster).runs if roster else ()
+    return any(row.dir == str(run) and row.state == "running" for row in rows)
+
+
 def read_any_status(folder: Folder) -> Status | SweepStatus | TreeStatus:
     if is_tree(folder):
         return read_tree_status(folder)
@@ -112,8 +114,18 @@ def read_any_status(folder: Folder) -> Status | SweepStatus | TreeStatus:
 
 
 def member_statuses(folder: Folder, members: Sequence[Member]) -> tuple[Status, ...]:
+    return _statuses([member_folder(folder, each.name) for each in members])
+
+
+def run_statuses(folder: Folder) -> dict[str, Status]:
+    """Of all in `runs/`, by name: a sweep's members, or a tree's episodes."""
+    runs = [folder.child(name) for name in folder.list("runs")]
+    return {run.name: status for run, status in zip(runs, _statuses(runs), strict=True)}
+
+
+def _statuses(runs: Sequence[Folder]) -> tuple[Status, ...]:
     with ThreadPoolExecutor(16) as threads:
-        return tuple(threads.map(_member_status, (member_folder(folder, each.name) for each in members)))
+        return tuple(threads.map(_member_status, runs))
 
 
 def phase(run: Status) -> str:

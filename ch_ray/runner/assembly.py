@@ -29,6 +29,7 @@ from ch_ray.runner.players.chance import RandomPlayer
 from ch_ray.runner.players.fitting import Fitting
 from ch_ray.runner.players.rollouts import Rollouts
 from ch_ray.runner.refining import place_refinery
+from ch_ray.runner.routed import routing_calls
 from ch_ray.runner.runner import Runner
 from ch_ray.runner.settings import RunSettings
 from ch_ray.runner.sharing import Share
@@ -121,6 +122,8 @@ def _start(book: Book, settings: RunSettings, setup: Setup, state_hash: str, fir
         **(first._asdict() if first else {}),
     )
     book.write(started)
+    for call in routing_calls(book.folder) if first and settings.bootstrap else ():
+        book.write(call)
 
 
 class _World:

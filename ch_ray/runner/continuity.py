@@ -1,6 +1,6 @@
 """Whether a command continues the same experiment."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatch
 from functools import cache
 from hashlib import sha256
@@ -12,7 +12,7 @@ from ch_ray.journal.folder import Folder
 from ch_ray.journal.ledger import Ledger
 from ch_ray.journal.segments import first_start
 from ch_ray.runner.settings import RunSettings
-from ch_ray.values import Json
+from ch_ray.values import Json, Value
 
 ROM = "game.gb"
 
@@ -58,9 +58,13 @@ def stored_settings(ledger: Ledger) -> RunSettings:
 
 
 def check_same_experiment(folder: Folder, ledger: Ledger, settings: RunSettings) -> None:
-    if not ledger.starts:
-        return
-    if changed := list(changes(stored_settings(ledger), settings).values()):
+    if ledger.starts:
+        refuse_changes(folder, list(changes(stored_settings(ledger), settings).values()))
+
+
+def refuse_changes(folder: Folder, changed: Sequence[str]) -> None:
+    """Raises `UsageError` if there are any. Each says how a setting differs from the folder's."""
+    if changed:
         more = f", and {len(changed) - 4} more" if len(changed) > 4 else ""
         raise UsageError(
             f"{folder} holds another experiment: {'; '.join(changed[:4])}{more}. "
@@ -73,6 +77,12 @@ def changes(before: RunSettings, after: RunSettings) -> dict[str, str]:
     return differences(
         *(dict(flatten(each.model_dump(mode="json"))) | each.unplaced for each in (before, after))
     )
+
+
+def own_changes(before: Value, after: Value, free: Sequence[str]) -> dict[str, str]:
+    """The same, of a job's own settings. Those that match a pattern of `free` may change too."""
+    found = differences(*(dict(flatten(each.model_dump(mode="json"))) for each in (before, after)))
+    return {key: said for key, said in found.items() if not any(fnmatch(key, each) for each in free)}
 
 
 def differences(old: dict[str, Json], new: dict[str, Json]) -> dict[str, str]:

@@ -3,7 +3,10 @@
 from ch_ray.harness.edits import Edit
 from ch_ray.harness.entries import Entry
 from ch_ray.harness.value import Harness
+from ch_ray.journal.events import Replied
 from ch_ray.journal.folder import Folder
+from ch_ray.journal.records import read_record, write_record
+from ch_ray.journal.segments import read_events
 from ch_ray.values import Value
 
 _FILE = "route.json"
@@ -16,7 +19,7 @@ class Routed(Value):
     node: str
     rationale: str
     usd: float
-    """Of the router's call, which the run's own cost leaves out."""
+    """Of the router's calls."""
     entries: tuple[Entry, ...]
 
     @property
@@ -24,9 +27,15 @@ class Routed(Value):
         return Harness().apply(map(Edit.put, self.entries))
 
     def write(self, run: Folder) -> None:
-        run.put(_FILE, self.model_dump_json(indent=1).encode())
-        run.sync(_FILE)
+        write_record(run, _FILE, self)
 
 
 def read_routed(run: Folder) -> Routed | None:
-    return Routed.model_validate_json(data) if (data := run.get(_FILE)) else None
+    return read_record(run, _FILE, Routed, "Delete it: a run that has not begun is then routed again.")
+
+
+def routing_calls(run: Folder) -> list[Replied]:
+    """Those that were made before the run had a journal, as it then takes them over: it pays for them."""
+    calls = run.child("calls/router")
+    replies = (event for event in read_events(calls) if isinstance(event, Replied))
+    return [event.model_copy(update={"role": "host"}) for event in replies]

@@ -1,7 +1,6 @@
 """Calls to one model that belong to no run. They get a run's budgets, rate limits and patience."""
 
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack
 
 from ch_ray.errors import RunError
 from ch_ray.journal.events import Event, Replied
@@ -10,10 +9,12 @@ from ch_ray.journal.ledger import Ledger, Spending
 from ch_ray.models.protocol import Model, RefusedError, Reply, Request
 from ch_ray.models.settings import ModelSettings
 from ch_ray.runner.book import open_book
+from ch_ray.runner.casting import cast_model
 from ch_ray.runner.clerk import RunClerk
 from ch_ray.runner.crew import Crew, entered
 from ch_ray.runner.gate import Gate
 from ch_ray.runner.limits import Clock, FinishedError, OverBudgetError
+from ch_ray.runner.relay import RelayModel
 from ch_ray.runner.settings import Limits, OutageSettings, RunSettings
 
 _GRACE = 2.0
@@ -64,24 +65,30 @@ class Till:
         if self._clerk:
             await self._clerk.close(None)
 
-    @asynccontextmanager
     async def open(
         self,
-        folder: Folder,
-        model: Model,
-        settings: ModelSettings,
-        usd: float | None,
+        home: Folder,
+        named: ModelSettings,
         outage: OutageSettings,
         crew: Crew,
-    ) -> AsyncIterator["Till"]:
-        terms = RunSettings(model=settings, limits=Limits(usd=usd), outage=outage)
-        async with AsyncExitStack() as stack:
-            book = await stack.enter_async_context(entered(folder, open_book(folder, self._read)))
-            gate = Gate(crew.commons, book, terms)
-            self._clerk = RunClerk(book, None, {"refiner": model}, terms, Clock(0), gate)
-            stack.push_async_callback(self._clerk.close, _GRACE)
-            await gate.report()
-            yield self
+        stack: AsyncExitStack,
+        *,
+        usd: float | None = None,
+        model: Model | None = None,
+    ) -> None:
+        """Until the stack closes. Its journal is in `home`'s calls/. `model` stands in for the one named."""
+        folder = home.child(f"calls/{self._name}")
+        if not folder.remote:
+            folder.path.mkdir(parents=True, exist_ok=True)
+        if named.provider == "relay":
+            model = await folder.io(RelayModel, home, self._name, named.name)
+        model = model or await cast_model(named, crew, stack)
+        terms = RunSettings(model=named, limits=Limits(usd=usd), outage=outage)
+        book = await stack.enter_async_context(entered(folder, open_book(folder, self._read)))
+        gate = Gate(crew.commons, book, terms)
+        self._clerk = RunClerk(book, None, {"refiner": model}, terms, Clock(0), gate)
+        stack.push_async_callback(self._clerk.close, _GRACE)
+        await gate.report()
 
     def _read(self, event: Event, ledger: Ledger) -> None:
         if isinstance(event, Replied):

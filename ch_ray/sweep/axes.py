@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import get_origin
 
 from ch_ray.errors import UsageError
-from ch_ray.overrides import read_config
-from ch_ray.settings import CONF, known_fields, split
-from ch_ray.values import nearest, shorten
+from ch_ray.overrides import shipped_files, take_file
+from ch_ray.settings import known_fields, split
+from ch_ray.values import shorten
 
 Axes = dict[str, Sequence[str] | range]
 
@@ -19,23 +18,12 @@ _ITEM = re.compile(r"""\s*('[^']*'|"[^"]*"|\[[^\]]*\]|(?:\([^()]*\)|[^,])*+)\s*(
 def read_axes(words: Sequence[str]) -> Axes:
     """An experiment's settings come first, wherever it is named, and a later word replaces an earlier one."""
     given = dict(map(split, words))
-    preset = dict(map(split, _experiment(given.pop("experiment")))) if "experiment" in given else {}
+    preset = take_file(given, "experiment")
     return {key: _values(key, text) for key, text in (preset | given).items()}
 
 
 def experiments() -> list[str]:
-    return sorted(file.stem for file in CONF.glob("experiment/*.yaml"))
-
-
-def _experiment(name: str) -> list[str]:
-    if name in experiments():
-        return read_config(str(CONF / "experiment" / f"{name}.yaml"))
-    if Path(name).suffix.lower() in (".yaml", ".yml"):
-        return read_config(name, "experiment")
-    raise UsageError(
-        f"experiment={shorten(name, 60)} is unknown.{nearest(name, experiments())} "
-        f"Give a YAML file, or one of: {', '.join(experiments())}."
-    )
+    return shipped_files("experiment")
 
 
 def _values(key: str, text: str) -> Sequence[str] | range:

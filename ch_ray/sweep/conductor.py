@@ -9,10 +9,10 @@ from contextlib import ExitStack, suppress
 from ch_ray.cluster.protocol import Cluster, ClusterError
 from ch_ray.errors import RunError
 from ch_ray.journal.folder import Folder
-from ch_ray.journal.inbox import ask_to_stop, stop_reason
+from ch_ray.journal.inbox import ask_to_stop, clear_stop, stop_reason
 from ch_ray.journal.roster import SweepStatus, member_folder, member_statuses, sum_up
 from ch_ray.journal.status import Status, stored_status
-from ch_ray.launch import ImpatienceError, prepare, take_up
+from ch_ray.launch import ImpatienceError, prepare, standing
 from ch_ray.runner.budget import overspent
 from ch_ray.runner.continuity import stored_settings_of
 from ch_ray.runner.home import make_folder
@@ -44,6 +44,8 @@ class Conductor:
         self._playing: dict[str, Future[Status]] = {}
         self._threads = ThreadPoolExecutor(settings.at_once, thread_name_prefix="run")
         self._readers = ThreadPoolExecutor(_READERS, thread_name_prefix="status")
+        # Now and not as each begins, so that a run can be stopped while it waits.
+        list(self._readers.map(clear_stop, (member_folder(folder, name) for name in self._queue)))
         self._taking_up = threading.Semaphore(_READERS)
         """Each run that is being taken up has its whole ledger in memory."""
         self._ending: str | None = None
@@ -115,7 +117,8 @@ class Conductor:
                     return self._rows[name].model_copy(update={"state": "stopped", "reason": self._ending})
                 settings = self._settings_of(name, folder)
                 make_folder(settings)
-                finished = stack.enter_context(take_up(settings, folder))
+                stack.enter_context(folder.lock("driver", wait=1))
+                finished = standing(settings, folder)
             return finished or prepare(settings, folder) or self._cluster.play(settings, folder)
 
     def _settings_of(self, name: str, folder: Folder) -> RunSettings:
@@ -148,7 +151,6 @@ class Conductor:
         self._drop_queue(reason)
 
         def ask(name: str) -> None:
-            # Again each time, since a run clears its inbox as it starts.
             with suppress(RunError):
                 if not stop_reason(folder := member_folder(self._folder, name)):
                     ask_to_stop(folder, reason)

@@ -4,10 +4,10 @@ import resource
 from collections.abc import Sequence
 from contextlib import suppress
 
+from ch_ray.checks import check
 from ch_ray.journal.folder import Folder, open_folder
-from ch_ray.journal.inbox import clear_stop
 from ch_ray.journal.roster import SweepStatus, member_folder
-from ch_ray.launch import check, open_cluster, stop_on_signals
+from ch_ray.launch import in_charge_of, open_cluster, stop_on_signals
 from ch_ray.mirror import mirroring
 from ch_ray.runner.crew import Charter
 from ch_ray.runner.home import make_out
@@ -42,8 +42,7 @@ def play_sweep(words: Sequence[str], watch: SweepWatcher, label: str = "sweep") 
 def launch_sweep(grid: Grid, folder: Folder, watch: SweepWatcher) -> SweepStatus:
     """Returns when every run has ended or the sweep was stopped. `watch` is called about twice a second."""
     _allow_many_files()
-    with folder.lock("driver", wait=1):
-        clear_stop(folder)
+    with in_charge_of(folder):
         plan = plan_sweep(grid, folder)
         plan.roster.write(folder)
         runs = list(plan.runs.values())

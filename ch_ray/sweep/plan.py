@@ -3,15 +3,14 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from ch_ray.checks import check_out
 from ch_ray.errors import UsageError
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.roster import Member, Roster, member_folder, read_roster
-from ch_ray.journal.training import CHARTER
-from ch_ray.journal.tree import is_tree
 from ch_ray.runner.settings import RunSettings
 from ch_ray.sweep.grid import Grid, Identity, Point
 from ch_ray.sweep.labels import cells, condition, folder_name
-from ch_ray.sweep.slips import check_same_study
+from ch_ray.sweep.slips import check_same_roms, check_same_study
 from ch_ray.sweep.sources import Sources
 
 
@@ -28,6 +27,7 @@ def plan_sweep(grid: Grid, folder: Folder | None) -> Plan:
     earlier = _earlier(folder, asked) if folder else {}
     if folder and earlier:
         check_same_study(folder, grid, [point for point, _ in earlier.values()])
+        check_same_roms(grid, ((point, member_folder(folder, each.name)) for point, each in earlier.values()))
     points = {identity: point for identity, (point, _) in earlier.items()} | asked
     table = dict(zip(points, cells(list(points.values())), strict=True))
     names = {identity: member.name for identity, (_, member) in earlier.items()}
@@ -59,16 +59,9 @@ def plan_sweep(grid: Grid, folder: Folder | None) -> Plan:
 
 def _earlier(folder: Folder, asked: Mapping[Identity, Point]) -> dict[Identity, tuple[Point, Member]]:
     """A member that never began and is not asked for again was a mistake, and is forgotten."""
+    check_out(folder, "sweep")
     if (roster := read_roster(folder)) is None:
-        if folder.list("journal"):
-            raise UsageError(f"{folder} holds a run, and not a sweep. Give another out=.")
-        if is_tree(folder):
-            raise UsageError(
-                f"{folder} holds a tree, and not a sweep. Give it as bootstrap=, and another out=."
-            )
         return {}
-    if folder.get(CHARTER, count=1) is not None:
-        raise UsageError(f"{folder} holds a student's training. Continue it with `ch colearn`.")
     kept = {}
     for member in roster.members:
         point = Point(member.given, RunSettings.model_validate(member.settings), member.inherits)

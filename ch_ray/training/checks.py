@@ -1,7 +1,8 @@
 """Every mistake in a student's training that shows before anything is started or written."""
 
-from fnmatch import fnmatch
+from itertools import chain
 
+from ch_ray.checks import check, check_out, check_role, require_oracle
 from ch_ray.colearn.board import WARM_UP
 from ch_ray.colearn.records import Plan, read_iterations, read_plan
 from ch_ray.colearn.warmup.gathering import check_runs
@@ -9,11 +10,9 @@ from ch_ray.envs.catalog import is_title
 from ch_ray.errors import UsageError
 from ch_ray.journal.folder import Folder, open_folder
 from ch_ray.journal.roster import member_folder, read_roster
-from ch_ray.journal.tree import is_tree
-from ch_ray.launch import check, require_oracle
-from ch_ray.models.catalog import check_model, is_paid
+from ch_ray.models.catalog import is_paid
 from ch_ray.models.vllm.command import find_program
-from ch_ray.runner.continuity import differences, flatten
+from ch_ray.runner.continuity import differences, own_changes, refuse_changes
 from ch_ray.runner.home import begun_folder
 from ch_ray.runner.vetting import check_game
 from ch_ray.training.plan import Layout, lay_out
@@ -88,18 +87,13 @@ def check_roles(training: Training, *, need_key: bool) -> None:
         elif staff.model.provider == "relay":
             raise UsageError(f"{who}.model=relay cannot be: `ch relay` answers only a run's own calls.")
         else:
-            try:
-                check_model(staff.model, need_key=need_key)
-            except UsageError as error:
-                raise UsageError(f"The {who}: {str(error).replace('model.', f'{who}.model.')}") from None
+            check_role(who, staff.model, need_key=need_key)
 
 
 def check_same_training(folder: Folder, plan: Plan) -> None:
     """A setting may be corrected until something has been done that it bears on."""
+    check_out(folder, "student")
     if (before := read_plan(folder)) is None:
-        # A folder whose colearn.json was deleted has its students still.
-        if folder.list("journal") or is_tree(folder) or (read_roster(folder) and not folder.list("students")):
-            raise UsageError(f"{folder} holds a run, a sweep or a tree, and no student. Give another out=.")
         return
     roster = read_roster(folder)
     played = any(
@@ -107,27 +101,17 @@ def check_same_training(folder: Folder, plan: Plan) -> None:
     )
     warmed = bool(folder.list("warmup"))
     trained = warmed or any(folder.list(f"students/{name}/adapters") for name in before.students)
-    old, new = (dict(flatten(each.settings.model_dump(mode="json"))) for each in (before, plan))
     changed = [
         said
-        for key, said in differences(old, new).items()
-        if not any(fnmatch(key, pattern) for pattern in _MAY_CHANGE)
-        and (trained if key.startswith("lora.") else played or (warmed and key.startswith(_OF_THE_WARM_UP)))
+        for key, said in own_changes(before.settings, plan.settings, _MAY_CHANGE).items()
+        if (trained if key.startswith("lora.") else played or (warmed and key.startswith(_OF_THE_WARM_UP)))
     ]
     if warmed and not played:
         # No run of the student's holds its settings yet.
         changed += differences(plan.pupil | before.pupil, plan.pupil).values()
-    for name, lanes in before.students.items() if played else ():
-        if plan.students.get(name) != lanes:
-            changed.append(
-                f"its runs were {', '.join(lane for each in before.students.values() for lane in each)}"
-            )
-            break
-    if changed:
-        raise UsageError(
-            f"{folder} holds another experiment: {'; '.join(changed[:4])}. "
-            "Give the same settings to continue it, or another out=."
-        )
+    if played and not before.students.items() <= plan.students.items():
+        changed.append(f"its runs were {', '.join(chain(*before.students.values()))}")
+    refuse_changes(folder, changed)
     done = max((len(read_iterations(folder, name)) for name in before.students), default=0)
     if done > plan.settings.colearn.iterations:
         raise UsageError(f"{folder} has {done} iterations already. Give colearn.iterations={done} or more.")

@@ -9,6 +9,7 @@ from ch_ray.colearn.settings import StaffSettings, TrainingSettings
 from ch_ray.envs.catalog import is_title
 from ch_ray.errors import UsageError
 from ch_ray.journal.folder import open_folder
+from ch_ray.journal.roster import read_roster, read_sweep_status
 from ch_ray.models.catalog import missing_keys, model_tariff
 from ch_ray.models.protocol import Usage
 from ch_ray.runner.estimate import whole_run
@@ -37,6 +38,7 @@ def preview_training(words: Sequence[str]) -> str:
             *(f"{name:<12}{said}" for name, said in rows),
             "",
             *(memory.lines(take_turns=loop.take_turns, serves=serves) if memory else [unknown]),
+            *_so_far(student.out),
             *_lacking(training),
         ]
     )
@@ -45,6 +47,13 @@ def preview_training(words: Sequence[str]) -> str:
 def _lacks_rom(training: Training) -> bool:
     """Hardware is sized before a ROM is at hand."""
     return is_title(training.student) and not training.student.rom
+
+
+def _so_far(out: str | None) -> Iterator[str]:
+    if out and (roster := read_roster(folder := open_folder(out))):
+        status = read_sweep_status(folder, roster)
+        if steps := sum(run.steps for run in status.runs):
+            yield f"It would continue after {steps:,} steps, with ${status.usd:.2f} spent."
 
 
 def _lacking(training: Training) -> Iterator[str]:

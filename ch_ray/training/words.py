@@ -3,21 +3,24 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 from ch_ray.colearn.settings import TrainingSettings
 from ch_ray.errors import UsageError
 from ch_ray.models.vllm.checks import as_student
-from ch_ray.overrides import read_config
+from ch_ray.overrides import take_file
 from ch_ray.runner.settings import RunSettings
-from ch_ray.settings import CONF, read_as, split
+from ch_ray.settings import split, take_settings
 from ch_ray.sweep.grid import Grid, read_grid
-from ch_ray.values import nearest, shorten
 
 _STAFF = ("judge.model", "teacher.model")
 _MAY_VARY = ("seed", "world", "state")
 _LEAST_CONTEXT = 256
+_NOT_HERE = {
+    "limits.steps": "a run plays colearn.steps in each of colearn.iterations",
+    "player": "the student plays, or the oracle with colearn.offline=true",
+    "experiment": "give preset= instead",
+}
 
 
 class Training(NamedTuple):
@@ -30,20 +33,18 @@ class Training(NamedTuple):
         return self.grid.runs[0].settings
 
 
-def presets() -> list[str]:
-    return sorted(file.stem for file in CONF.glob("preset/*.yaml"))
-
-
 def read_training(words: Sequence[str]) -> Training:
     """A preset's settings come first, wherever it is named. Raises `UsageError` for any mistake."""
     given = _with_preset(dict(map(split, words)))
     if given.get("teacher.model") == "student":
         given |= {"teacher.model": "null", "teacher.student": "true"}
     given |= {key: "null" for key in _STAFF if given.get(key) == "oracle"}
-    own = {
-        key: given.pop(key) for key in list(given) if key.partition(".")[0] in TrainingSettings.model_fields
-    }
-    settings = read_as(TrainingSettings, own, _STAFF)
+    settings = take_settings(TrainingSettings, given, _STAFF)
+    if settings.teacher.student and settings.teacher.model:
+        raise UsageError(
+            "teacher.student=true makes the student its own teacher, and teacher.model is set too. "
+            "Give only one; teacher.model=student also replaces a preset's teacher."
+        )
     if key := next((key for key in given if key in _NOT_HERE), None):
         raise UsageError(f"{key} is not a setting of training: {_NOT_HERE[key]}.")
     loop = settings.colearn
@@ -78,23 +79,8 @@ def warmup_words(typed: Sequence[str]) -> list[str]:
     return [*words, *named, "colearn.iterations=0", "colearn.warm_up=true"]
 
 
-_NOT_HERE = {
-    "limits.steps": "a run plays colearn.steps in each of colearn.iterations",
-    "player": "the student plays, or the oracle with colearn.offline=true",
-    "experiment": "give preset= instead",
-}
-
-
 def _with_preset(given: dict[str, str]) -> dict[str, str]:
-    if (name := given.pop("preset", None)) is None:
-        return given
-    if name not in presets() and Path(name).suffix.lower() not in (".yaml", ".yml"):
-        raise UsageError(
-            f"preset={shorten(name, 60)} is unknown.{nearest(name, presets())} "
-            f"Give a YAML file, or one of: {', '.join(presets())}."
-        )
-    file = str(CONF / "preset" / f"{name}.yaml") if name in presets() else name
-    preset = dict(map(split, read_config(file, "preset")))
+    preset = take_file(given, "preset")
     # A model that is chosen brings all its own settings.
     chosen = [f"{key}." for key in ("model", *_STAFF) if given.get(key, preset.get(key)) != preset.get(key)]
     chosen += ["shape."] if "model." in chosen or "model.name" in given else []

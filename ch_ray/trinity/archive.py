@@ -1,6 +1,5 @@
 """A tree's folder: its plan, and the records of its rounds and offers."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -10,6 +9,7 @@ from ch_ray.harness.edits import Edit
 from ch_ray.harness.entries import Entry
 from ch_ray.harness.value import Harness
 from ch_ray.journal.folder import Folder
+from ch_ray.journal.records import read_record, write_record
 from ch_ray.journal.status import TREE
 from ch_ray.models.settings import ModelSettings
 from ch_ray.runner.settings import RunSettings
@@ -19,6 +19,7 @@ from ch_ray.trinity.tree import Tree
 from ch_ray.values import Value
 
 FORMAT = 1
+_AGAIN = "the same command writes them again from the episodes and replies that are kept."
 
 V = TypeVar("V", bound=Value)
 
@@ -65,14 +66,12 @@ class Archive:
     @classmethod
     def read(cls, folder: Folder) -> "Archive":
         """Raises `UsageError` for a folder that is no tree, or is damaged."""
-        if folder.get(TREE, count=1) is None:
-            cause = f"it has no {TREE}" if folder.exists() else "there is no such folder"
-            raise UsageError(f"{folder} is not a tree: {cause}. Give the out= of `ch trinity run`.")
+        plan = _read(folder, TREE, Plan)
         rounds = [_read(folder, name, Round) for name in _records(folder, "rounds")]
         if gap := next((f"{at:03}" for at, each in enumerate(rounds) if each.number != at), None):
             raise UsageError(f"{folder}/rounds/{gap}.json is missing. Delete the later ones; {_AGAIN}")
         offers = [_read(folder, name, Offer) for name in _records(folder, "offers")]
-        return cls(folder, _read(folder, TREE, Plan), rounds, offers)
+        return cls(folder, plan, rounds, offers)
 
     @property
     def tree(self) -> Tree:
@@ -93,27 +92,20 @@ class Archive:
         return held
 
     def keep_plan(self, plan: Plan) -> None:
-        self._write(TREE, plan)
+        write_record(self.folder, TREE, plan)
         self.plan = plan
 
     def keep_round(self, record: Round) -> None:
-        self._write(f"rounds/{record.number:03}.json", record)
+        write_record(self.folder, f"rounds/{record.number:03}.json", record)
         self.rounds.append(record)
 
     def keep_offer(self, record: Offer) -> None:
-        self._write(f"offers/{len(self.offers):03}.json", record)
+        write_record(self.folder, f"offers/{len(self.offers):03}.json", record)
         self.offers.append(record)
-
-    def _write(self, name: str, record: Value) -> None:
-        self.folder.put(name, record.model_dump_json(indent=1).encode())
-        self.folder.sync(name)
 
 
 def world_file(world: str) -> str:
     return f"worlds/{world}.py"
-
-
-_AGAIN = "the same command writes them again from the episodes and replies that are kept."
 
 
 def _records(folder: Folder, directory: str) -> list[str]:
@@ -121,10 +113,7 @@ def _records(folder: Folder, directory: str) -> list[str]:
 
 
 def _read(folder: Folder, name: str, shape: type[V]) -> V:
-    data = (folder.get(name) or b"").removeprefix(b"\xef\xbb\xbf")
-    try:
-        if (found := json.loads(data)["format"]) > FORMAT:
-            raise UsageError(f"{folder} has tree format {found}, and this ch_ray reads {FORMAT}. Upgrade it.")
-        return shape.model_validate_json(data)
-    except (ValueError, KeyError, TypeError):
-        raise UsageError(f"{folder}/{name} is damaged. Delete it and any later records; {_AGAIN}") from None
+    if record := read_record(folder, name, shape, f"Delete it and any later records; {_AGAIN}"):
+        return record
+    cause = f"it has no {name}" if folder.exists() else "there is no such folder"
+    raise UsageError(f"{folder} is not a tree: {cause}. Give the out= of `ch trinity run`.")

@@ -7,9 +7,7 @@ from contextlib import AsyncExitStack
 from ch_ray.errors import RunError, UsageError
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.inbox import stop_reason
-from ch_ray.runner.casting import cast_model
 from ch_ray.runner.crew import InlineCrew
-from ch_ray.runner.relay import RelayModel
 from ch_ray.runner.routed import Routed
 from ch_ray.runner.settings import RunSettings
 from ch_ray.runner.stage import Stage
@@ -37,12 +35,7 @@ async def route(archive: Archive, settings: RunSettings, run: Folder) -> Routed:
             glimpse = Glimpse((await stage.setup()).spec, await stage.look(True))
         named, asked = settings.model.model_copy(update={"adapter": None}), None
         if plan.settings.router.method == "model" and settings.player == "model":
-            calls = run.child("calls/router")
-            if not calls.remote:
-                calls.path.mkdir(parents=True, exist_ok=True)
-            relayed = named.provider == "relay"
-            model = RelayModel(run, "router", named.name) if relayed else await cast_model(named, crew, stack)
-            await stack.enter_async_context(till.open(calls, model, named, None, settings.outage, crew))
+            await till.open(run, named, settings.outage, crew, stack)
             asked = till, named
         # Each try has its own position, so that the same command asks again after an invalid choice.
         router = Router(archive.tree.candidates, plan.settings.router, asked)

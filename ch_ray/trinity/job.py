@@ -1,34 +1,27 @@
 """One sitting of a tree, as a cluster sees it: its actors, its roles, its status and its end."""
 
-import asyncio
 from collections.abc import Mapping
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from ch_ray.errors import RunError
-from ch_ray.journal.events import State
 from ch_ray.journal.folder import Folder
-from ch_ray.journal.inbox import stop_reason
+from ch_ray.journal.status import Status, stored_status
 from ch_ray.journal.tree import Cost, TreeStatus, stored_tree_status
-from ch_ray.models.protocol import Model, Reply, Request
-from ch_ray.runner.book import lock_seconds
-from ch_ray.runner.casting import cast_model
-from ch_ray.runner.crew import Crew, LostError, Post, entered, posts_of
+from ch_ray.models.protocol import Reply, Request
+from ch_ray.runner.crew import Crew, Post, posts_of
 from ch_ray.runner.limits import FinishedError
-from ch_ray.runner.relay import RelayModel
 from ch_ray.runner.settings import RunSettings
+from ch_ray.runner.sitting import Ending, Sitting
 from ch_ray.runner.till import Till
 from ch_ray.trinity.archive import Archive, Plan
 from ch_ray.trinity.episodes import Episodes
 from ch_ray.trinity.explorer import Explorer
 from ch_ray.trinity.loop import Trinity
 from ch_ray.trinity.offers import Gift
-from ch_ray.trinity.purse import Funded, Purse
 from ch_ray.trinity.standings import round_status
-
-_TICK = 0.2
 
 
 class Growth(NamedTuple):
@@ -48,11 +41,7 @@ class Growth(NamedTuple):
         return posts_of(self.settings, *self.plan.cast.values())
 
     async def run(self, crew: Crew) -> TreeStatus:
-        folder = self.folder
-        async with entered(folder, folder.lock("writer", wait=lock_seconds(folder))):
-            archive = await folder.slow_io(Archive.read, folder)
-            purse = await folder.slow_io(Purse, folder, self.plan.settings.trinity.usd)
-            return await _Sitting(archive, self.gift, purse, Funded(crew, purse)).run()
+        return await _Season(self.folder, self.gift, crew).run()
 
     def progress(self) -> object:
         status = stored_tree_status(self.folder)
@@ -74,101 +63,71 @@ class _Needed(NamedTuple):
         return reply
 
 
-class _Sitting:
-    def __init__(self, archive: Archive, gift: Gift | None, purse: Purse, crew: Crew) -> None:
-        self._archive, self._gift, self._purse, self._crew = archive, gift, purse, crew
-        self._folder, self._plan = archive.folder, archive.plan
-        self._tills = {role: Till(role) for role in archive.plan.cast}
-        self._status = TreeStatus(dir=str(archive.folder))
-        self._opened = False
+class _Season(Sitting[TreeStatus]):
+    def __init__(self, folder: Folder, gift: Gift | None, crew: Crew) -> None:
+        super().__init__(folder)
+        self._gift, self._crew = gift, crew
+        self._episodes: dict[str, Cost] = {}
         self._doing: dict[str | None, str] = {None: "starting"}
 
-    async def run(self) -> TreeStatus:
-        """Raises what made it fail, and `LostError` if it should be resumed at once."""
-        folder, stopped = self._folder, None
-        self._status = await folder.io(stored_tree_status, folder)
-        growing = asyncio.create_task(self._grow())
-        try:
-            while not (growing.done() or (stopped := await folder.io(stop_reason, folder))):
-                await self._show("running", self._activity)
-                await asyncio.wait([growing], timeout=max(_TICK, folder.pace / 2))
-        finally:
-            growing.cancel()
-            await asyncio.wait([growing])
-        error = None if growing.cancelled() else growing.exception()
-        if growing.cancelled() or isinstance(error, FinishedError):
-            return await self._show("stopped", stopped or str(error))
-        if error and not isinstance(error, LostError):
-            with suppress(RunError):
-                await self._show("failed", str(error) if isinstance(error, RunError) else repr(error))
-        return await self._show("finished", growing.result())
+    def take_up(self) -> TreeStatus:
+        self._archive = Archive.read(self.folder)
+        for name in self.folder.list("runs"):
+            if status := stored_status(episode := self.folder.child(name)):
+                self._note(episode.name, status)
+        return stored_tree_status(self.folder)
 
-    async def _grow(self) -> str:
+    async def work(self) -> Ending:
+        archive, plan, crew = self._archive, self._archive.plan, self._crew
         async with AsyncExitStack() as stack:
             scratch = Path(stack.enter_context(TemporaryDirectory(prefix="ch-worlds-")))
-            await self._open_tills(stack)
-            player = self._tills.get("explorer")
-            episodes = Episodes(self._folder, self._plan, self._crew, player, self._purse.note)
+            # They also keep a local model loaded between its episodes.
+            tills = {role: Till(role) for role in plan.cast}
+            for role, named in plan.cast.items():
+                base = named.model_copy(update={"adapter": None})
+                await tills[role].open(self.folder, base, plan.explorer.outage, crew, stack)
+            self.tills, player = tills, tills.get("explorer")
+            episodes = Episodes(self.folder, plan, crew, player, self._note)
             stack.push_async_callback(episodes.close)
-            explorer = Explorer(self._plan, episodes, self._crew, player, scratch)
-            roles = {role: _Needed(role, till) for role, till in self._tills.items()}
-            trinity = Trinity(self._archive, explorer, roles, self._doing.__setitem__)
+            explorer = Explorer(plan, episodes, crew, player, scratch)
+            roles = {role: _Needed(role, till) for role, till in tills.items()}
+            trinity = Trinity(archive, explorer, roles, self._doing.__setitem__)
             try:
                 await trinity.grow()
-                if self._gift and not self._gift.among(self._archive.offers):
+                if self._gift and not self._gift.among(archive.offers):
                     await trinity.offer(self._gift)
-            except FinishedError:
+            except FinishedError as limit:
                 await episodes.drain()
-                for till in self._tills.values():
+                for till in tills.values():
                     await till.drain()
-                raise
-        return f"trinity.rounds={self._plan.settings.trinity.rounds} was reached"
-
-    async def _open_tills(self, stack: AsyncExitStack) -> None:
-        """They also keep a local model loaded between its episodes."""
-        for role, named in self._plan.cast.items():
-            folder, settings = self._folder.child(f"calls/{role}"), named.model_copy(update={"adapter": None})
-            if not folder.remote:
-                folder.path.mkdir(parents=True, exist_ok=True)
-            if settings.provider == "relay":
-                model: Model = await folder.io(RelayModel, self._folder, role, settings.name)
-            else:
-                model = await cast_model(settings, self._crew, stack)
-            opening = self._tills[role].open(
-                folder, model, settings, None, self._plan.explorer.outage, self._crew
-            )
-            await stack.enter_async_context(opening)
-        self._opened = True
+                return "stopped", str(limit)
+        return "finished", f"trinity.rounds={plan.settings.trinity.rounds} was reached"
 
     @property
-    def _activity(self) -> str:
-        waits = [f", the {role} is {till.outage}" for role, till in self._tills.items() if till.outage]
-        return self._doing[None] + "".join(waits[:1])
+    def activity(self) -> str:
+        return self._doing[None]
 
-    async def _show(self, state: State, reason: str) -> TreeStatus:
-        status, archive, roles = self._status, self._archive, self._roles()
-        shown = status.rounds[: len(archive.rounds)]
+    def updated(self, status: TreeStatus) -> TreeStatus:
+        rounds, roles = self._archive.rounds, self._roles() or status.roles
+        shown = status.rounds[: len(rounds)]
         update = {
-            "state": state,
-            "reason": reason,
-            "nodes": {
-                node: news for node, news in self._doing.items() if node and news and state == "running"
-            },
-            "rounds": (*shown, *map(round_status, archive.rounds[len(shown) :])),
-            "episodes": len(self._purse.episodes),
+            "nodes": {node: news for node, news in self._doing.items() if node and news},
+            "rounds": (*shown, *map(round_status, rounds[len(shown) :])),
+            "episodes": len(self._episodes),
             "roles": roles,
             "usd": sum(cost.usd for cost in roles.values()),
         }
-        if (status := status.model_copy(update=update)) != self._status:
-            await self._folder.io(status.write, self._folder)
-            self._status = status
-        return status
+        return status.model_copy(update=update)
 
-    def _roles(self) -> dict[str, Cost]:
-        if not self._opened:
-            return self._status.roles
-        spent = {role: till.spent for role, till in self._tills.items()}
+    def _note(self, episode: str, status: Status) -> None:
+        self._episodes[episode] = Cost(calls=status.model_calls, tokens=status.tokens, usd=status.usd)
+
+    def _roles(self) -> dict[str, Cost] | None:
+        """None until every till has read its journal."""
+        if self._archive.plan.cast and not self.tills:
+            return None
+        spent = {role: till.spent for role, till in self.tills.items()}
         roles = {
             role: Cost(calls=each.calls, tokens=each.usage, usd=each.usd) for role, each in spent.items()
         }
-        return roles | {"explorer": sum(self._purse.episodes.values(), roles.get("explorer", Cost()))}
+        return roles | {"explorer": sum(self._episodes.values(), roles.get("explorer", Cost()))}

@@ -11,15 +11,18 @@ _INSTANCES = 5
 
 
 def sweep_words(given: Mapping[str, str]) -> list[str]:
-    """Unless another condition is named, the harness does not change while it is scored."""
     words = dict(given)
     if ("split" in words) == ("task" in words):
         raise UsageError(f"Give either split= ({', '.join(_SPLITS)}) or task=, which takes a list.")
     if (split := words.pop("split", None)) is not None:
         words["task"] = ",".join(task for name in split.split(",") for task in tasks_of(name.strip()))
-    harness = "bootstrap-frozen" if words.get("bootstrap", "null") != "null" else "minimal"
-    defaults = {"seed": f"range({_INSTANCES})", "harness": harness}
-    return [f"{key}={value}" for key, value in (defaults | words).items()]
+    words = {"seed": f"range({_INSTANCES})"} | held_still(words)
+    return [f"{key}={value}" for key, value in words.items()]
+
+
+def held_still(given: Mapping[str, str]) -> dict[str, str]:
+    """Unless another condition is named, the harness does not change while it is scored."""
+    return {"harness": "bootstrap-frozen" if given.get("bootstrap", "null") != "null" else "minimal", **given}
 
 
 def tasks_of(split: str) -> list[str]:

@@ -2,16 +2,18 @@
 
 import pytest
 
+from ch_ray import launch
 from ch_ray.colearn.shadow import pressing
 from ch_ray.colearn.staff import label_in
 from ch_ray.errors import RunError
 from ch_ray.models.protocol import Assistant, Reply, Request, ToolSpec
-from ch_ray.training.words import presets, read_training
+from ch_ray.overrides import shipped_files
+from ch_ray.training.words import read_training
 from tests.envs.games.wick import WALLS_FOR_FLOOR, wick
 from tests.models.local.small import small_model
 
 
-@pytest.mark.parametrize("preset", presets())
+@pytest.mark.parametrize("preset", shipped_files("preset"))
 def test_every_preset_bounds_its_student_to_the_training_length(preset):
     training = read_training([f"preset={preset}"])
     model = training.student.model
@@ -44,7 +46,7 @@ def test_a_dry_run_counts_calls_and_memory_with_no_key(ch, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("preset", presets())
+@pytest.mark.parametrize("preset", shipped_files("preset"))
 def test_every_preset_has_a_dry_run_with_no_key_rom_or_gpu(ch, preset):
     status, output, errors = ch("colearn", f"preset={preset}", "--dry-run")
     assert (status, "Learner     about" in output) == (0, True), errors
@@ -93,6 +95,7 @@ def test_a_rom_is_tried_before_a_teacher_is_paid_to_read_its_map(room, tmp_path,
         ("colearn.iterations=0", "nothing to warm up on"),
         ("train.max_tokens=64", "leaves no room for a prompt"),
         ("colearn.offline=true teacher.model=student", "has the oracle play and label"),
+        ("teacher.student=true teacher.model=gemini-pro", "and teacher.model is set too"),
         ("preset=one-gpu model=tiny", "Give oracle_buttons=1"),
         ("warmup.runs=[nowhere]", "nowhere"),
     ],
@@ -108,3 +111,13 @@ def test_a_teachers_probabilities_are_shared_among_the_replies_that_the_student_
     up, left = pressing(["UP"]), pressing(["LEFT"])
     reply = Reply(message=up, alternatives=((up, 0.6), (Assistant(text="Hm."), 0.2), (left, 0.2)))
     assert label_in(reply, request) == (up, ((up, pytest.approx(0.75)), (left, pytest.approx(0.25))))
+
+
+def test_a_download_that_fails_is_the_reason_in_the_status(room, monkeypatch, ch):
+    def fail(model, abandon):
+        raise RunError("the Hub is away")
+
+    monkeypatch.setattr(launch, "fetch_model", fail)
+    with pytest.raises(RunError, match="Hub is away"):
+        room.colearn()
+    assert "failed: the Hub is away" in ch("status", room.home / "out")[1]

@@ -8,11 +8,13 @@ import time
 import pytest
 
 from ch_ray.bench.server import Fault
+from ch_ray.envs.games.lantern.opening import cartridge
 from ch_ray.errors import UsageError
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.inbox import ask_to_stop
 from ch_ray.journal.roster import phase, read_any_status
 from ch_ray.runner import session
+from tests.envs.games.wick import wick
 from tests.playing import DONE, add, press, role_of, scripted, served, step_of, together
 
 MINIMAL = ("harness=minimal", "limits.steps=3")
@@ -185,6 +187,32 @@ def test_stopping_a_sweep_stops_its_runs_and_stopping_a_run_only_that(sweep, tmp
     ]
     one = sweep(stopping(tmp_path / "sweep" / "runs" / name(0)), *words)
     assert [row.state for row in one.status.runs] == ["stopped", "finished"]
+
+
+def test_a_run_that_is_stopped_while_it_waits_is_not_played_until_the_next_command(sweep, ch, tmp_path):
+    waiting, said, seen = tmp_path / "sweep" / "runs" / name(1), [], threading.Event()
+
+    def watch(status):
+        if not seen.is_set():
+            said.append(ch("stop", waiting))
+            seen.set()
+
+    words = [*MINIMAL, "seed=0,1", "sweep.at_once=1"]
+    held = sweep(lambda _: seen.wait(60) and press("LEFT"), *words, watch=watch)
+    assert (said[0][0], "was waiting" in said[0][1]) == (0, True)
+    assert [(row.state, row.steps) for row in held.status.runs] == [("finished", 3), ("stopped", 0)]
+    assert held.rows[name(1)].reason == "ch stop asked it to"
+    assert sweep(scripted(), *words).status.reason == "2 finished"
+
+
+def test_an_added_seed_must_have_the_rom_of_the_others_wherever_it_now_is(sweep, tmp_path):
+    words = [*wick(tmp_path), "harness=minimal", "limits.steps=1", "check_rom=false"]
+    sweep(scripted(), *words)
+    moved = (tmp_path / "wick.gb").rename(tmp_path / "moved.gb")
+    (tmp_path / "wick.gb").write_bytes(cartridge(1))
+    with pytest.raises(UsageError, match=r"wick\.gb is not the ROM that .*-s0 began with"):
+        sweep(scripted(), *words, "seed=0,1")
+    assert sweep(scripted(), *words, "seed=0,1", f"rom={moved}").status.reason == "2 finished"
 
 
 def test_a_watcher_that_fails_leaves_no_run_playing(sweep, tmp_path):

@@ -31,11 +31,14 @@ def test_a_game_starts_from_the_node_that_its_own_model_chose_and_is_routed_once
     script = routed_to(
         "count.luck", lambda request: together(add("memory", id="m", content="Hm."), press("UP"))
     )
-    run = play(script, f"bootstrap={grown.path}", "limits.steps=1", out="a")
+    words = f"bootstrap={grown.path}", "model.price.input=1", "model.price.output=1"
+    run = play(script, *words, "limits.steps=1", out="a")
+    assert run.status.usd > run.ledger.spending["agent"].usd > 0
     assert run.harness.modules["murmur"].origin == "tree tree, node count.luck"
     assert list(run.harness.memories) == ["m"]
     assert run.requests[0].messages[0].image
-    again = play(script, f"bootstrap={grown.path}", "limits.steps=2", out="a")
+    again = play(script, *words, "limits.steps=2", out="a")
+    assert again.status.model_calls == 3
     assert [tool_of(each) == "route" for each in again.requests] == [False]
 
 
@@ -44,6 +47,7 @@ def test_an_invalid_choice_starts_nothing_and_the_same_command_asks_again(grown,
         play(routed_to("nowhere", None), SOCKS, f"bootstrap={grown.path}", out="a")
     run = play(cast(), SOCKS, "seed=1", "harness=minimal", f"bootstrap={grown.path}", out="a")
     assert run.status.completed
+    assert run.status.model_calls == 1 + len(run.requests)
 
 
 def test_a_run_can_be_stopped_while_it_waits_for_its_route(grown, ch, tmp_path):

@@ -223,6 +223,7 @@ def test_a_catalogue_that_never_holds_is_an_error(grow):
 
 def test_the_budget_stops_every_role_and_a_higher_one_goes_on(grow):
     priced = (*ON_TASKS, "model.price.input=1000", "model.price.output=0", "trinity.at_once=1")
+    assert not grow(*priced, "trinity.usd=0").requests
     first = grow(*priced, "trinity.usd=0.001")
     assert (first.status.state, first.status.reason) == ("stopped", "trinity.usd=0.001 was reached")
     assert len(first.requests) == 1

@@ -12,6 +12,7 @@ from ch_ray.bench.browser import chromium, find_chromium
 from ch_ray.cli.main import main
 from ch_ray.errors import UsageError
 from ch_ray.journal.folder import Folder
+from ch_ray.journal.inbox import ask_to_stop
 from ch_ray.report.page import write_report
 from ch_ray.report.trinity import growth, scores
 from ch_ray.report.trinity.parts import recorded_parts
@@ -161,15 +162,16 @@ def test_trees_are_compared_only_with_trees(grown, bare, tmp_path, capsys):
         ch_ray.load(grown.status)
 
 
-@pytest.mark.parametrize(("state", "said"), [("finished", "it has no report"), ("stopped", "was reached")])
-def test_only_a_finished_tree_is_reported_and_a_fault_does_not_spoil_it(
-    grown, bare, monkeypatch, state, said
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_a_tree_is_reported_unless_it_was_stopped_by_hand_and_a_fault_does_not_spoil_it(
+    grown, bare, monkeypatch, by_hand
 ):
     (bare / "rounds/001.json").write_text("{")
-    monkeypatch.setattr(api, "grow_tree", lambda *_: changed(grown.status, dir=str(bare), state=state))
+    if by_hand:
+        ask_to_stop(Folder(bare), "enough")
+    monkeypatch.setattr(api, "grow_tree", lambda *_: changed(grown.status, dir=str(bare), state="stopped"))
     status = api.trinity()
-    assert status.state == state
-    assert said in status.reason.split(";")[1 if state == "finished" else -1]
+    assert (status.state, "it has no report" in status.reason) == ("stopped", not by_hand)
 
 
 @pytest.mark.skipif(not find_chromium(), reason="needs Chromium: apt install chromium")

@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import pytest
 
 from ch_ray.envs.tasks.registry import SUITE
@@ -93,6 +95,7 @@ def test_the_dry_run_draws_the_tree_and_writes_nothing(ch, tmp_path):
     assert "  inference\n" in output
     assert "    probing: eleusis\n" in output
     assert "about 69 episodes to grow, and at most 90 to score" in output
+    assert output.count("needs a key") == 1
 
 
 def test_a_record_that_is_damaged_or_newer_is_named(copied):
@@ -110,8 +113,18 @@ def test_a_tree_is_sent_to_a_cluster_with_its_own_tasks_and_outline(file):
     assert {str(file), str(RIDDLES)} <= order.files
 
 
-@pytest.mark.parametrize("command", [("run",), ("sweep", "seed=0,1"), ("colearn", "preset=laptop")])
-def test_nothing_else_is_played_into_a_trees_folder(ch, tmp_path, command):
-    (tmp_path / "tree.json").write_text("{}")
-    status, _, errors = ch(*command, "harness=starter", f"out={tmp_path}")
-    assert (status, "a tree" in errors) == (2, True)
+COMMANDS = {
+    "run": ("run", "harness=starter"),
+    "sweep": ("sweep", "harness=starter", "seed=0,1"),
+    "student": ("colearn", "preset=laptop"),
+    "tree": ("trinity", "run", "trinity.train=[eleusis]", "trinity.unseen=[]"),
+}
+MARKS = {"run": "journal/a", "sweep": "sweep.json", "student": "colearn.json", "tree": "tree.json"}
+
+
+@pytest.mark.parametrize(("held", "wanted"), list(permutations(COMMANDS, 2)))
+def test_no_kind_of_job_is_played_into_the_folder_of_another(ch, tmp_path, held, wanted):
+    Folder(tmp_path).put(MARKS[held], b'{"format": 1, "members": []}')
+    status, _, errors = ch(*COMMANDS[wanted], f"out={tmp_path}")
+    assert (status, f"holds a {held}, and not a {wanted}" in errors) == (2, True), errors
+    assert f"`ch {COMMANDS[held][0]}" in errors

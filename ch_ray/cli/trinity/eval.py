@@ -17,7 +17,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
-from ch_ray.cli.arguments import add_config, add_json, add_settings, given_settings
+from ch_ray.cli.arguments import add_job, add_json, given_settings
 from ch_ray.cli.words import columns, say
 
 if TYPE_CHECKING:
@@ -25,10 +25,8 @@ if TYPE_CHECKING:
 
 
 def declare(parser: ArgumentParser) -> None:
-    add_settings(parser)
-    add_config(parser)
+    add_job(parser, "list the runs and what they may cost")
     add_json(parser)
-    parser.add_argument("--dry-run", action="store_true", help="list the runs and what they may cost")
 
 
 def execute(arguments: Namespace) -> int:

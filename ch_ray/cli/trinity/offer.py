@@ -21,7 +21,8 @@ def declare(parser: ArgumentParser) -> None:
 def execute(arguments: Namespace) -> None:
     from ch_ray import api
     from ch_ray.cli.attend import shown
-    from ch_ray.cli.tree import display_tree, tree_summary
+    from ch_ray.cli.display import showing
+    from ch_ray.cli.tree import tree_news, tree_summary
     from ch_ray.cli.words import say
     from ch_ray.journal.folder import open_folder
     from ch_ray.trinity.archive import Archive
@@ -29,7 +30,7 @@ def execute(arguments: Namespace) -> None:
 
     tree, run = arguments.dir, open_folder(arguments.run)
     status = shown(
-        lambda watch: api.offer(str(tree), str(run), *arguments.settings, watch=watch), display_tree()
+        lambda watch: api.offer(str(tree), str(run), *arguments.settings, watch=watch), showing(tree_news)
     )
     archive = Archive.read(tree)
     if not (offer := gift_of(run, archive).among(archive.offers)):

@@ -21,29 +21,21 @@ ablations:
 
 from argparse import ArgumentParser, Namespace
 
-from ch_ray.cli.arguments import add_config, add_settings, given_settings
+from ch_ray.cli.arguments import add_job, given_settings
 
 
 def declare(parser: ArgumentParser) -> None:
-    add_settings(parser)
-    add_config(parser)
-    parser.add_argument("--dry-run", action="store_true", help="show the tree and count the episodes")
+    add_job(parser, "show the tree and count the episodes")
 
 
 def execute(arguments: Namespace) -> None:
     from ch_ray.api import trinity
-    from ch_ray.cli.attend import point_on, shown
-    from ch_ray.cli.tree import display_tree, tree_summary
+    from ch_ray.cli.attend import attend_tree
     from ch_ray.cli.words import say
     from ch_ray.growing.preview import preview_tree
-    from ch_ray.journal.folder import open_folder
 
     words = given_settings(arguments)
     if arguments.dry_run:
         say(preview_tree(words))
-        return
-    status = shown(lambda watch: trinity(*words, watch=watch), display_tree())
-    say(tree_summary(status))
-    ended = status.state == "finished"
-    reported = ended and open_folder(status.dir).get("report.html", count=1) is not None
-    point_on(status.dir, ["trinity", "run", *words], reported=reported, ended=ended)
+    else:
+        attend_tree(lambda watch: trinity(*words, watch=watch), ["trinity", "run", *words])

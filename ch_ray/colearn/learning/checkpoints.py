@@ -14,7 +14,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from ch_ray.colearn.learning.pupil import Pupil
-from ch_ray.colearn.learning.receipts import BACKUP, RECEIPT, digest_of, receipt
+from ch_ray.colearn.learning.receipts import BACKUP, OPTIMIZER, RECEIPT, digest_of, receipt
 from ch_ray.colearn.learning.verdict import Marks
 from ch_ray.colearn.lessons import Course, Practice, Update
 from ch_ray.errors import RunError, UsageError
@@ -23,7 +23,6 @@ from ch_ray.models.adapters import CONFIG, RECORD, WEIGHTS, Record, prompt_of, p
 from ch_ray.models.local.files import fingerprint
 from ch_ray.values import Value
 
-OPTIMIZER = "optimizer.safetensors"
 _MOMENTS = ("step", "exp_avg", "exp_avg_sq")
 _PROMPTS_KEPT = 8
 

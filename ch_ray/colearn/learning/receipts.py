@@ -10,6 +10,7 @@ from ch_ray.errors import UsageError
 from ch_ray.values import Value
 
 RECEIPT = "update.json"
+OPTIMIZER = "optimizer.safetensors"
 BACKUP = "state"
 """The one file at `Work.backup`."""
 
