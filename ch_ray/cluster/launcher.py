@@ -27,6 +27,11 @@ USER_HOME = "CH_RAY_USER_HOME"
 """Where an actor finds the real home, with its model cache and cloud credentials."""
 
 _SHUTDOWN_SECONDS = 10
+_OF_ANOTHER_RAY = (
+    *("RAY_JOB_CONFIG_JSON_ENV_VAR", "RAY_RUNTIME_ENV_HOOK"),
+    *("RAY_REDIS_ADDRESS", "RAY_GCS_SERVER_PORT", "RAY_ENABLE_K8S_TOKEN_AUTH"),
+)
+"""A command that is run in a Ray Job, or on a cluster's node, inherits these. `ray.init` would obey them."""
 
 
 class DriverLostError(LostError):
@@ -67,7 +72,7 @@ class Driver:
                 stdout=log,
                 stderr=log,
                 pass_fds=[theirs.fileno()],
-                env=environment if attach else environment | _private(self._scratch),
+                env=environment if attach else _private(environment, self._scratch),
                 start_new_session=True,
             )
         self._send(charter)
@@ -146,11 +151,14 @@ class Driver:
             self.waiting[run] = news
 
 
-def _private(home: Path) -> dict[str, str]:
+def _private(inherited: dict[str, str], home: Path) -> dict[str, str]:
     # Without this file in its home, Ray asks three clouds' metadata addresses which of them it is on, even
     # with usage statistics off.
     (home / "ray_bootstrap_config.yaml").write_text("{}")
     return {
+        # By default actors give way to every other process, and here they are all that the user waits for.
+        "RAY_worker_niceness": "0",
+        **{name: value for name, value in inherited.items() if name not in _OF_ANOTHER_RAY},
         "HOME": str(home),
         USER_HOME: str(Path.home()),
         "PYTHONUSERBASE": site.getuserbase(),

@@ -18,9 +18,6 @@ class Pool:
         self._attached = attached
         self._commons = CommonsKeeper(charter, attached=attached)
         self._troupes: list[Troupe] = []
-        self._delays: dict[Troupe, str] = {}
-        """What each troupe that has no node yet is waiting for."""
-        self._looked: dict[Troupe, float] = {}
 
     async def play(self, attempt: Attempt, say: Callable[[str], None]) -> object:
         """`say` is told what the run waits for, and then nothing. Cancelling it ends its troupe."""
@@ -39,7 +36,7 @@ class Pool:
             troupe = self._choose(attempt)
             troupe.guests.append(attempt.company)
             try:
-                delay = self._delay(troupe)
+                delay = troupe.delay()
                 if delay != said:
                     say(said := delay)
                 if not delay:
@@ -55,17 +52,9 @@ class Pool:
         """The fullest with room, so that the others can empty. One that has its node comes first."""
         self._troupes = [troupe for troupe in self._troupes if not troupe.disbanded]
         if roomy := [troupe for troupe in self._troupes if troupe.has_room(attempt.company)]:
-            return max(roomy, key=lambda troupe: (not self._delays.get(troupe), len(troupe.guests)))
+            return max(roomy, key=lambda troupe: (not troupe.waiting, len(troupe.guests)))
         self._troupes.append(Troupe(attempt.settings.pool, attached=self._attached))
         return self._troupes[-1]
-
-    def _delay(self, troupe: Troupe) -> str:
-        if troupe.berth is None or self._delays.get(troupe) == "":
-            return ""
-        if time.monotonic() - self._looked.get(troupe, 0) > 0.4:
-            self._delays[troupe] = troupe.berth.delay() or ""
-            self._looked[troupe] = time.monotonic()
-        return self._delays[troupe]
 
     def _leave(self, troupe: Troupe, attempt: Attempt) -> None:
         troupe.guests.remove(attempt.company)

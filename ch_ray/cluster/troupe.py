@@ -1,6 +1,7 @@
 """One of each actor, on one node, and the runs that they host."""
 
 import asyncio
+import math
 import time
 from collections.abc import Collection
 from typing import Any
@@ -25,8 +26,11 @@ class Troupe:
         self.berth = Berth(pool) if attached and (pool.cpus or pool.gpus) else None
         self.guests: list[int] = []
         """The `company` of each run that it hosts."""
+        self.waiting = ""
+        """What it was waiting for when `delay` last looked."""
         self.last_busy = time.monotonic()
         self.disbanded = False
+        self._next_look = 0.0
         self._gpus = pool.gpus
         self._sees_folders = not attached
         self._actors: dict[tuple[type[Host], int], Any] = {}
@@ -34,6 +38,14 @@ class Troupe:
 
     def has_room(self, company: int) -> bool:
         return not self.disbanded and len(self.guests) < min([company, *self.guests])
+
+    def delay(self) -> str:
+        """What keeps it from having a node, if anything does. Raises as `Berth.delay` does."""
+        if self.berth and time.monotonic() >= self._next_look:
+            self.waiting = self.berth.delay() or ""
+            # Every run that waits for it asks, and once it has its node nobody need ask again.
+            self._next_look = time.monotonic() + (0.4 if self.waiting else math.inf)
+        return self.waiting
 
     async def play(self, attempt: Attempt, commons: Commons | None) -> object:
         job = attempt.job

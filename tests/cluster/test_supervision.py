@@ -1,6 +1,7 @@
 """What a run on real Ray does to the machine, and what it survives."""
 
 import ipaddress
+import os
 import re
 import shutil
 import signal
@@ -33,13 +34,16 @@ def is_loopback(address):
     ("how", "cluster"),
     [("SIGTERM to the group", "local"), ("Ctrl-C", "inline"), ("SIGTERM", "inline"), ("ch stop", "inline")],
 )
-def test_a_stop_mid_skill_is_clean_and_leaves_no_process(serve, tmp_path, how, cluster):
+def test_a_stop_mid_skill_is_clean_and_leaves_no_process(serve, tmp_path, monkeypatch, how, cluster):
+    # As in a job on some other Ray, whose parcel this one does not have.
+    monkeypatch.setenv("RAY_JOB_CONFIG_JSON_ENV_VAR", '{"runtime_env": {"working_dir": "gcs://theirs.zip"}}')
+    monkeypatch.delenv("RAY_worker_niceness", raising=False)
     server = serve(scripted(press("LEFT"), skill("import time; time.sleep(100)")))
     with launched("run", *served(server), f"cluster={cluster}", f"out={tmp_path}") as process:
         wait_for(lambda: len(server.requests) == 2)
         sockets = [each for member in process.family() for each in member.net_connections("inet")]
         if cluster == "local":
-            assert all(process.actor(name) for name in ACTORS)
+            assert {process.actor(name).nice() for name in ACTORS} == {os.nice(0)}
             assert any(each.status == psutil.CONN_LISTEN for each in sockets)
         assert all(is_loopback(each.laddr.ip) for each in sockets)
         wait_for(past_step(tmp_path, 1))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -16,9 +17,11 @@ from ch_ray.cluster.access import find_access
 from ch_ray.errors import UsageError
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.roster import Member, Roster
+from ch_ray.journal.status import read_status
 from ch_ray.submit import parcel
 from ch_ray.submit.libraries import misfits
 from ch_ray.submit.order import prepare
+from tests import processes
 from tests.playing import press, scripted
 from tests.s3 import free_ports
 
@@ -160,6 +163,18 @@ def test_a_warm_up_takes_along_all_that_it_needs_to_play_its_runs_again(play, tm
         (tmp_path / name).rename(tmp_path / f"{name}.gone")
     there = subprocess.run([sys.executable, "-c", GATHER, *order.words[1:]], cwd=node, capture_output=True)
     assert there.stdout.strip() == b"a: 1 lessons from 1 steps", there.stderr.decode()
+
+
+def test_a_users_own_task_is_played_from_the_parcel(tmp_path):
+    mine = Path(shutil.copy(Path(__file__).parents[1] / "envs/tasks/own/guess.py", tmp_path))
+    words = ["task=guess.py", "player=random", "harness=minimal", "episodes=2", f"out={tmp_path / 'out'}"]
+    order = prepare("run", words)
+    assert packed(order, tmp_path / "a.zip")[0] == [str(mine)]
+    ZipFile(tmp_path / "a.zip").extractall(node := tmp_path / "node")
+    mine.unlink()
+    there = processes.ch(*order.words, "cluster=inline", cwd=node)
+    assert there.returncode == 0, there.stderr
+    assert len(read_status(Folder(tmp_path / "out")).episodes) == 2
 
 
 def test_files_that_are_on_the_cluster_are_neither_checked_nor_sent(bundle, tmp_path):

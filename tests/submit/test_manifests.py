@@ -12,6 +12,7 @@ import yaml
 from ch_ray.submit.order import prepare
 from ch_ray.sweep.grid import read_grid
 from ch_ray.training.words import read_training
+from tests.playing import scripted
 from tests.submit.manifests import JOBS, ROOT, manifest, operator_faults, pods, schema_faults
 
 each_job = pytest.mark.parametrize("name", JOBS)
@@ -110,6 +111,13 @@ def test_the_vllm_job_asks_for_the_model_and_port_that_its_server_has():
         server["command"][-1],
         f"http://{options['--host']}:{options['--port']}/v1",
     )
+
+
+def test_the_vllm_jobs_entry_point_plays(ch, serve, tmp_path):
+    words, server = manifest("gpu-vllm")["spec"]["entrypoint"].split()[1:], serve(scripted())
+    here = (f"model.base_url={server.url('openai')}", "cluster=inline", f"out={tmp_path}")
+    status, output, errors = ch(*words, *here, "seed=0", "limits.steps=1")
+    assert (status, "2 finished" in output, len(server.requests)) == (0, True, 2), output + errors
 
 
 def test_the_colearn_job_has_its_rom_on_every_node_and_the_image_that_holds_vllm():
