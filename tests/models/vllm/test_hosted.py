@@ -76,13 +76,13 @@ async def test_roles_share_a_server_that_survives_a_crash_and_goes_with_the_last
 
 async def test_a_server_that_keeps_crashing_is_given_up_with_its_own_words(small, family, tmp_path):
     (script := tmp_path / "vllm.py").write_text(
-        "import os, runpy, ch_ray.bench.server.listener as listener\n"
-        "answer = listener._Handler.do_POST\n"
-        "listener._Handler.do_GET = answer\n"
+        "import os, runpy, ch_ray.bench.server.connections as connections\n"
+        "answer = connections._Handler.do_POST\n"
+        "connections._Handler.do_GET = answer\n"
         "def crash(_):\n"
         "    print('torch.OutOfMemoryError: CUDA out of memory.\\nEngineDeadError: see above', flush=True)\n"
         "    os._exit(1)\n"
-        "listener._Handler.do_POST = crash\n"
+        "connections._Handler.do_POST = crash\n"
         "runpy.run_module('ch_ray.bench.server.vllm', run_name='__main__')\n"
     )
     async with hosted(small, (sys.executable, str(script)), restarts=1) as model:
