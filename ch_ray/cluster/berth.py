@@ -4,7 +4,8 @@ import time
 from collections.abc import Mapping
 
 import ray
-from ray._private.state import state
+from ray.autoscaler.v2.sdk import get_cluster_status
+from ray.exceptions import RayError
 from ray.util.placement_group import placement_group, placement_group_table, remove_placement_group
 from ray.util.scheduling_strategies import PlacementGroupSchedulingStrategy
 
@@ -27,19 +28,18 @@ class Berth:
         if placement_group_table(self._group)["state"] == "CREATED":
             return None
         nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call]
-        config = state.get_cluster_config()
-        groups = [group.resources for group in config.node_group_configs if group.max_count] if config else []
         wanted = f"a node with {self._words(self._need)} to spare"
-        if any(map(self._fits, [*nodes, *groups])):
+        if any(map(self._fits, nodes)):
             self._last_hope = time.monotonic()
             return f"waiting for {wanted}"
-        sizes = " or ".join(sorted(set(map(self._words, [*nodes, *groups]))))
-        # With no autoscaler to ask, a larger node may still be on its way.
-        if groups or time.monotonic() - self._last_hope >= self._pool.wait_seconds:
-            raise ClusterError(
-                f"The actors need {wanted}, and this cluster's nodes have {sizes}. "
-                "Lower pool.cpus or pool.gpus, or add a larger node."
-            )
+        sizes = " or ".join(sorted(set(map(self._words, nodes))))
+        if time.monotonic() - self._last_hope >= self._pool.wait_seconds:
+            if not _is_growing():
+                raise ClusterError(
+                    f"The actors need {wanted}, and this cluster's nodes have {sizes}. "
+                    "Lower pool.cpus or pool.gpus, add a larger node, or raise pool.wait_seconds."
+                )
+            self._last_hope = time.monotonic()
         return f"waiting for {wanted}: the cluster's have {sizes}"
 
     def release(self) -> None:
@@ -50,3 +50,12 @@ class Berth:
 
     def _words(self, node: Mapping[str, float]) -> str:
         return " and ".join(f"{node.get(name, 0):g} {name}" for name in self._need)
+
+
+def _is_growing() -> bool:
+    """Whether an autoscaler is starting a node, which can take many minutes. Only version 2 says so."""
+    try:
+        status = get_cluster_status(ray.get_runtime_context().gcs_address)
+    except RayError:
+        return False
+    return bool(status.pending_launches or status.pending_nodes)

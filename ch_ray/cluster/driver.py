@@ -18,7 +18,7 @@ from typing import Any
 
 import psutil
 import ray
-from ray.exceptions import RayError
+from ray.exceptions import AuthenticationError, RayError
 
 from ch_ray.cluster.pool import Pool
 from ch_ray.cluster.protocol import Attempt, ClusterError, Outcome
@@ -127,8 +127,16 @@ def _die_with_ray(vital: list[psutil.Process]) -> None:
 
 
 def _attach() -> None:
+    if os.environ.get("RAY_ADDRESS") == "local":
+        raise ClusterError("RAY_ADDRESS=local would start a new Ray. Unset it, or leave cluster=attach out.")
     try:
-        ray.init(address=os.environ.get("RAY_ADDRESS", "auto"), logging_level=logging.ERROR)
+        # Ray itself prefers RAY_ADDRESS to this, unless it is empty.
+        ray.init(address="auto", logging_level=logging.ERROR)
+    except AuthenticationError:  # It is a ConnectionError too.
+        raise ClusterError(
+            "cluster=attach was refused by that Ray. Set RAY_AUTH_TOKEN to what `ray get-auth-token` prints "
+            "on its head, or RAY_AUTH_MODE=disabled if it has no token."
+        ) from None
     except ConnectionError:
         raise ClusterError("cluster=attach found no running Ray. Start one, or set RAY_ADDRESS.") from None
     except (RayError, RuntimeError, ValueError) as error:

@@ -4,9 +4,11 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ray.exceptions import RayError, RayTaskError
+from ray.exceptions import RayActorError, RayError, RayTaskError, UnserializableException
 
+from ch_ray.errors import RunError
 from ch_ray.runner.crew import LostError
+from ch_ray.values import shorten
 
 
 class Remote:
@@ -32,9 +34,21 @@ def plain_errors() -> Iterator[None]:
     """Raise what the remote code raised, and `LostError` for anything that went wrong in Ray."""
     try:
         yield
-    except RayTaskError as error:
-        if isinstance(error.cause, RayError):
-            raise LostError(type(error.cause).__name__) from error
-        raise error.cause from error
     except RayError as error:
-        raise LostError(type(error).__name__) from error
+        raise _plain(error.cause if isinstance(error, RayTaskError) else error) from error
+
+
+def _plain(error: BaseException) -> BaseException:
+    if not isinstance(error, RayError):
+        return error
+    # These two stand for an exception that pickle could not carry. A new actor would only raise it again.
+    if type(error) in (RayError, UnserializableException):
+        return RunError(f"An actor failed with {_last_line(error)}")
+    if isinstance(error, RayActorError) and error.actor_init_failed:
+        return LostError(f"it could not start: {_last_line(error)}")
+    return LostError(type(error).__name__)
+
+
+def _last_line(error: RayError) -> str:
+    """Ray's message ends with the traceback, and that with the cause."""
+    return shorten(str(error).strip().rpartition("\n")[2], 300)

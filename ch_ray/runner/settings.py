@@ -57,7 +57,7 @@ class PoolSettings(Value):
     gpus: int = Field(0, ge=0)
     """With `cluster=attach`, the GPUs that each troupe reserves for local weights."""
     wait_seconds: float = Field(60.0, ge=0)
-    """How long a node that is large enough may take to join a cluster with no autoscaler."""
+    """How long a node that is large enough may take to join, unless an autoscaler (v2) is starting one."""
 
 
 class RunSettings(EnvSettings):
