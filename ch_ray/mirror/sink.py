@@ -47,6 +47,8 @@ def prepare(settings: WandbSettings) -> WandbSettings:
     # Offline artifacts wait in the first of these, and by default both are in the home directory.
     os.environ.setdefault("WANDB_DATA_DIR", str(root / "wandb"))
     os.environ.setdefault("WANDB_CACHE_DIR", str(root / "wandb" / "cache"))
+    # Unless it is told its image, wandb asks Kubernetes for it with the pod's token, even offline.
+    os.environ.setdefault("WANDB_DOCKER", "")
     try:
         import_module("wandb")
     except ImportError as error:

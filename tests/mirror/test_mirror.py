@@ -7,6 +7,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+import wandb
 
 from ch_ray.harness.bundle import read_bundle
 from ch_ray.journal.events import Stepped
@@ -184,6 +185,15 @@ def test_the_last_of_a_disk_is_left_to_the_run(play, tmp_path, monkeypatch):
     with pytest.raises(OSError, match="MB free"):
         list(Follower(run.folder, sink.Label("a", None), offline(dir=str(tmp_path))).follow())
     assert not (tmp_path / "wandb").exists()
+
+
+def test_in_a_pod_wandb_does_not_ask_kubernetes_for_its_image(monkeypatch):
+    monkeypatch.setattr(os, "environ", os.environ.copy())
+    monkeypatch.setattr(wandb.util, "image_id_from_k8s", lambda: pytest.fail("It asked."))
+    sink.prepare(offline())
+    settings = wandb.Settings()
+    settings.update_from_env_vars(os.environ)
+    settings.update_from_system_environment()
 
 
 def test_when_off_it_starts_and_imports_nothing(tmp_path):

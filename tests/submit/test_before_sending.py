@@ -216,3 +216,14 @@ def test_a_job_says_so_when_the_cluster_has_other_libraries_or_none(tmp_path):
     assert (other.returncode, "has pyboy 2.8.1 where ==99 is needed" in other.stderr) == (2, True)
     none = start(env={"PATH": str(tmp_path)})
     assert (none.returncode, "No python on the head's PATH" in none.stdout) == (2, True)
+
+
+@pytest.mark.parametrize("chosen", [{}, {"WANDB_DIR": "/shared"}])
+def test_a_jobs_wandb_files_outlast_its_parcel(tmp_path, chosen):
+    (python := tmp_path / "python").write_text('#!/bin/sh\necho "$WANDB_DIR"')
+    python.chmod(0o755)
+    start = ["/bin/sh", Path(parcel.__file__).with_name("start.sh"), "run"]
+    said = subprocess.check_output(
+        start, env={"PATH": str(tmp_path), "HOME": str(tmp_path)} | chosen, text=True
+    )
+    assert said.splitlines()[-1] == chosen.get("WANDB_DIR", str(tmp_path))
