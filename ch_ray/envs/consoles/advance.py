@@ -8,7 +8,7 @@ from PIL import Image
 
 from ch_ray.envs.consoles.bus import EWRAM, IWRAM, ROM, Bus
 from ch_ray.envs.consoles.cores import find_core
-from ch_ray.envs.consoles.libretro import BUTTONS, Core
+from ch_ray.envs.consoles.libretro import BUTTONS, NOT_A_ROM, Core
 from ch_ray.envs.consoles.mgba_state import CLOCK, MACHINE_SIZE, SAVE_DATA, State, state_of, unpacked
 from ch_ray.envs.protocol import StaleSnapshotError
 from ch_ray.errors import UsageError
@@ -41,7 +41,7 @@ class GameBoyAdvance:
         self._core = Core(find_core(core), rom)
         if EWRAM not in self._core.blocks:
             self._core.close()
-            raise UsageError("mGBA does not take this file for a Game Boy Advance ROM. Dump it again.")
+            raise UsageError(NOT_A_ROM)
         self.identity = f"{self._core.name}, ROM {hashlib.sha256(rom).hexdigest()[:16]}"
         self._bus = Bus({**{at: block for at, block in self._core.blocks.items() if at < ROM}, ROM: rom})
         self._screen = Image.new("RGB", _SIZE)

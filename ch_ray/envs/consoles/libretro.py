@@ -14,6 +14,7 @@ from ch_ray.envs.consoles.cores import HOW_TO_GET
 from ch_ray.errors import UsageError
 
 BUTTONS = dict(UP=4, DOWN=5, LEFT=6, RIGHT=7, A=8, B=0, START=3, SELECT=2, L=10, R=11)  # noqa: C408
+NOT_A_ROM = "mGBA does not take this file for a Game Boy Advance ROM. Dump it again."
 
 _SET_PIXEL_FORMAT = 10
 _SET_MEMORY_MAPS = 0x10000 | 36
@@ -75,7 +76,7 @@ class Core:
         library.retro_init()
         if not library.retro_load_game(ctypes.byref(_Game(None, rom, len(rom), None))):
             _unload(library, self.blocks)
-            raise UsageError("mGBA does not take this file for a Game Boy Advance ROM. Dump it again.")
+            raise UsageError(NOT_A_ROM)
         self._closing = weakref.finalize(self, _unload, library, self.blocks)
         self._closing.atexit = False  # A daemon thread may be in the middle of a frame.
         self.save()  # mGBA finishes setting up at its first use.
