@@ -1,6 +1,5 @@
 """The Evolver: it names what is missing, designs a world that drills it, and changes one module at a time."""
 
-import ast
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import closing
@@ -17,6 +16,7 @@ from ch_ray.harness.edits import Edit, EditError
 from ch_ray.harness.entries import Module
 from ch_ray.harness.text import from_text, to_text
 from ch_ray.harness.value import Harness
+from ch_ray.refiner.tidy.likeness import code_shape
 from ch_ray.runner.settings import RunSettings
 from ch_ray.trinity.asking import Asker, consult
 from ch_ray.trinity.explorer import Glimpse
@@ -159,8 +159,8 @@ class Evolver:
 
 
 def _work(module: Module) -> object:
-    """All that bears on play. Comments and layout do not."""
+    """All that bears on play. Comments, layout and the names of variables do not."""
     about = module.model_dump(
         include={"module_class", "needs", "takes", "replaces_observation", "importance"}
     )
-    return about, module.prompt.split(), ast.dump(ast.parse(module.code))
+    return about, module.prompt.split(), code_shape(module.code)

@@ -31,6 +31,12 @@ def writes(**replies):
         ("The door at (3,4) leads to Tallow.", "The door at (4,3) leads to Tallow.", False),
         ("Do not take the left stairs down.", "Do take the left stairs down.", False),
         ("Press B then UP at the bell.", "Press B then A at the bell.", False),
+        ("Take the left stairs down unless poisoned.", "Take the left stairs down.", False),
+        ("Cross the dark cave without lamp oil.", "Cross the dark cave, lamp oil.", False),
+        ("Do not swim, and do not take the stairs.", "Do not swim, and do take the stairs.", False),
+        ("The rule adds -3 to each term.", "The rule adds 3 to each term.", False),
+        ("The secret number is > 40.", "The secret number is < 40.", False),
+        ("Jump the ledge going →.", "Jump the ledge going ←.", False),
     ],
 )
 def test_a_memory_is_covered_only_where_nothing_would_be_lost(one, other, same):
@@ -44,6 +50,11 @@ def test_code_is_the_same_whatever_its_names_and_rivals_share_a_job():
     assert rivals(walk, Skill(id="goto", code="pass", description="Walks to any cell of this map."))
     assert rivals(walk, Skill(id="walk_v2", code="pass"))
     assert not rivals(walk, Skill(id="fight", code="pass", description="Plays a fight to its end."))
+
+
+def test_code_that_assigns_to_another_parameter_is_other_code():
+    code = "def move(x, y):\n    {0} += 1\n    return {0}\nresult = move(1, 5)"
+    assert not covers(Skill(id="a", code=code.format("x")), Skill(id="b", code=code.format("y")))
 
 
 def test_twins_are_merged_and_the_unused_retired_but_not_what_a_skill_calls(play):

@@ -3,6 +3,7 @@
 import ast
 import re
 import warnings
+from collections import Counter
 from difflib import SequenceMatcher
 from functools import lru_cache
 
@@ -17,9 +18,12 @@ _FILLER = frozenset(
 )
 _REVERSING = frozenset(
     re.findall(
-        r"\w+", "avoid but cannot don except false if instead never no nor not only t unless until wrong"
+        r"\w+",
+        "avoid but cannot don except false if instead never no nor not only t unless until without wrong",
     )
 )
+_WORD = re.compile(r"(?:(?<!\w)-(?=\d))?[^\W_]+|!=|[<>↑↓←→]")
+"""A number's sign, a comparison and an arrow say as much as a word."""
 _COVERED = 0.6
 _SAME_JOB = 0.7
 
@@ -31,7 +35,7 @@ def covers(one: Keyed, other: Keyed) -> bool:
         return placed and _says_all(one.content, other.content)
     if isinstance(one, Skill) and isinstance(other, Skill):
         if one.code.strip() or other.code.strip():
-            return _shape(one.code) == _shape(other.code)
+            return code_shape(one.code) == code_shape(other.code)
         return _says_all(one.description, other.description)
     if isinstance(one, Subagent) and isinstance(other, Subagent):
         alike = (one.handler_type, one.available_tools) == (other.handler_type, other.available_tools)
@@ -58,14 +62,16 @@ def _says_all(text: str, other: str) -> bool:
         return False
     rest = iter(ours)
     in_order = all(word in rest for word in theirs)
-    return in_order and not _REVERSING & (set(ours) - set(theirs))
+    return in_order and _REVERSING.isdisjoint(Counter(ours) - Counter(theirs))
 
 
 @lru_cache(maxsize=20_000)
 def _words(text: str) -> tuple[str, ...]:
     # The button A is no article.
-    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[\w,] )A\b", "buttonA", text).lower())
-    return tuple(word.removesuffix("s") for word in words if word not in _FILLER)
+    words = _WORD.findall(re.sub(r"(?<=[\w,] )A\b", "buttonA", text).lower())
+    return tuple(
+        word if word in _REVERSING else word.removesuffix("s") for word in words if word not in _FILLER
+    )
 
 
 def _particulars(text: str) -> set[str]:
@@ -82,7 +88,7 @@ def _orders(agent: Subagent) -> str:
 
 
 @lru_cache(maxsize=2000)
-def _shape(code: str) -> str:
+def code_shape(code: str) -> str:
     """The same for code that differs only in layout, comments and the names of its own variables."""
     if syntax_fault(code):
         return code
@@ -90,10 +96,23 @@ def _shape(code: str) -> str:
         tree = ast.parse(code)
     names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
     own = dict.fromkeys(name.id for name in names if isinstance(name.ctx, ast.Store))
-    numbers = {name: f"#{at}" for at, name in enumerate(own) if name not in ("result", "args", "tools")}
+    # A parameter, an import or a definition gives a name a meaning beside its assignments.
+    fixed = {"result", "args", "tools", *(name for node in ast.walk(tree) for name in _declared(node))}
+    numbers = {name: f"#{at}" for at, name in enumerate(own) if name not in fixed}
     for name in names:
         name.id = numbers.get(name.id, name.id)
     try:
         return ast.dump(tree)
     except RecursionError:
         return code
+
+
+def _declared(node: ast.AST) -> list[str]:
+    match node:
+        case ast.arg(name) | ast.FunctionDef(name) | ast.ClassDef(name):
+            return [name]
+        case ast.alias(name, asname):
+            return [asname or name]
+        case ast.Global(names) | ast.Nonlocal(names):
+            return names
+    return []
