@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Awaitable, Callable
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 from zlib import crc32
 
 from pydantic import BaseModel, ValidationError
 
+from ch_ray.agent.schema import plain_schema
 from ch_ray.models.protocol import Assistant, Message, Reply, Request, Result, ToolSpec, User
-from ch_ray.values import JsonObject, explain
+from ch_ray.values import explain
 
 T = TypeVar("T", bound=BaseModel)
-
-_KEPT = ("type", "description", "enum", "minimum", "maximum", "required")
 
 
 class Asker(Protocol):
@@ -63,19 +62,6 @@ def _arguments(said: Assistant) -> str:
 
 
 def _tool(form: type[BaseModel]) -> ToolSpec:
-    schema = form.model_json_schema()
     name = re.sub(r"(?<!^)(?=[A-Z])", "_", form.__name__.strip("_")).lower()
-    parameters = _plain(schema, schema.get("$defs", {}))
+    parameters = plain_schema(form)
     return ToolSpec(name=name, description=str(parameters.pop("description", "")), parameters=parameters)
-
-
-def _plain(schema: dict[str, Any], named: dict[str, Any]) -> JsonObject:
-    """In the subset that every provider takes: no references, and an optional field as its type."""
-    schema = next(iter(schema.get("anyOf", ())), {}) | schema
-    schema = named.get(schema.get("$ref", "").rpartition("/")[2], {}) | schema
-    plain: JsonObject = {key: schema[key] for key in _KEPT if key in schema}
-    if "items" in schema:
-        plain["items"] = _plain(schema["items"], named)
-    if "properties" in schema:
-        plain["properties"] = {key: _plain(each, named) for key, each in schema["properties"].items()}
-    return plain
