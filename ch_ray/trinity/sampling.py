@@ -1,6 +1,6 @@
-"""Chooses what the Evolver is shown of tasks, and what the host keeps a world from copying."""
+"""Chooses what the Evolver is shown of tasks, and what the host holds a world against."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ch_ray.harness.value import Harness
 from ch_ray.runner.together import all_of
@@ -28,7 +28,7 @@ async def samples_of(
     return dict(zip(tasks, await all_of(map(sample, tasks)), strict=True))
 
 
-async def specimens_of(explorer: Explorer, harness: Harness, tasks: Sequence[str]) -> list[Specimen]:
+async def specimens_of(explorer: Explorer, harness: Harness, tasks: Mapping[str, Sample]) -> list[Specimen]:
     """Of every episode that the Evolver may have read."""
 
     async def specimen(task: str) -> Specimen:
@@ -37,6 +37,7 @@ async def specimens_of(explorer: Explorer, harness: Harness, tasks: Sequence[str
             task=task,
             observations=tuple(each.opening for each in played),
             solutions=tuple(each.actions for each in played if each.result.completed),
+            state=tasks[task].glimpse.observation.state,
         )
 
     return await all_of(map(specimen, tasks))

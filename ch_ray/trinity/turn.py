@@ -74,7 +74,7 @@ class Grower:
         if not (self.creator and found.design):
             return practice.model_copy(update={"world": found.reuse if self.creator else None})
         self.say("having a world built")
-        specimens = await specimens_of(self.explorer, self._harness, self.tasks)
+        specimens = await specimens_of(self.explorer, self._harness, case.tasks)
         made = await self.creator.create(
             f"{self._at}/world", found.design, self.rules, specimens, self._screen
         )

@@ -13,6 +13,7 @@ from ch_ray.sandbox.sandbox import Sandbox
 from ch_ray.trinity.worlds.design import AuditSettings, Design, Flaw, Specimen
 from ch_ray.trinity.worlds.effort import Effort
 from ch_ray.trinity.worlds.likeness import copied
+from ch_ray.trinity.worlds.shapes import misshapen
 from ch_ray.values import shorten
 
 Route = tuple[str, ...]
@@ -44,6 +45,7 @@ def audit(
     try:
         trial = _Trial(world, settings, sandbox)
         trial.shows(design.keys)
+        trial.is_shaped_like(specimens, design.keys)
         trial.is_not_won_idly()
         trial.is_won(trial.rules.budget)
         trial.repeats()
@@ -105,6 +107,18 @@ class _Trial:
                 raise RefusalError(
                     "state", "legal_actions must be a list of actions that the world declares."
                 )
+
+    def is_shaped_like(self, specimens: Sequence[Specimen], keys: Sequence[str]) -> None:
+        """Also after an action, since a record of what was tried begins empty."""
+        real = [each.state for each in specimens]
+        keys = [key for key in keys if key not in _GIVEN_KEYS and any(key in each for each in real)]
+        if not keys:
+            return
+        trips = (Trip(seed=seed, budget=1, then="wander", watched="last") for seed in self._seeds)
+        views = [*self._firsts, *(each.view for each in self._engine.play(trips, self._pool) if each.view)]
+        for key in keys:
+            if fault := misshapen(key, (view.state for view in views), real):
+                raise RefusalError("state", f"In observe(), {fault}.")
 
     def is_not_won_idly(self) -> None:
         idle = [seed for seed, view in enumerate(self._firsts) if view.won]

@@ -7,7 +7,7 @@ from typing import Literal, Self, TypeAlias
 from pydantic import Field, model_validator
 
 from ch_ray.envs.tasks.generated import World
-from ch_ray.values import Strings, Value
+from ch_ray.values import JsonObject, Strings, Value
 
 Verdict: TypeAlias = Literal["admitted", "too_easy", "too_hard", "technical"]
 Flaw: TypeAlias = Literal[
@@ -55,13 +55,15 @@ class Design(Value):
 
 
 class Specimen(Value):
-    """What a real task looked like. It is for the host's check on copying, and no model is shown it."""
+    """What a real task looked like. It is for the host's checks, and no model is shown it."""
 
     task: str
     observations: tuple[str, ...] = ()
     """The texts of first observations."""
     solutions: tuple[tuple[str, ...], ...] = ()
     """The actions of episodes that were won."""
+    state: JsonObject = Field(default_factory=dict)
+    """As a module gets it, a few actions in."""
 
 
 class Rule(Value):

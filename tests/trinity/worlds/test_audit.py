@@ -10,6 +10,7 @@ from ch_ray.sandbox.settings import SandboxSettings
 from ch_ray.trinity.worlds.audit import RefusalError, audit
 from ch_ray.trinity.worlds.design import AuditSettings, Flaw, Specimen
 from ch_ray.trinity.worlds.likeness import copied
+from ch_ray.trinity.worlds.shapes import misshapen
 from tests.trinity.worlds.samples import BAD, CODE, DESIGN, GOOD, LAYOUT, MAZE, SPECIMENS, changed
 
 
@@ -17,9 +18,9 @@ from tests.trinity.worlds.samples import BAD, CODE, DESIGN, GOOD, LAYOUT, MAZE, 
 def judge():
     with closing(Sandbox(SandboxSettings())) as sandbox:
 
-        def judge(text, design=DESIGN, **settings):
+        def judge(text, design=DESIGN, specimens=SPECIMENS, **settings):
             try:
-                effort = audit(World.read(text), design, SPECIMENS, AuditSettings(**settings), sandbox)
+                effort = audit(World.read(text), design, specimens, AuditSettings(**settings), sandbox)
             except RefusalError as refusal:
                 return refusal.check, str(refusal)
             return None, str(effort)
@@ -63,6 +64,32 @@ def test_a_refusal_says_what_to_mend(judge, text, check, words):
     found, reason = judge(text, random_episodes=40)
     assert found == check
     assert words in reason
+
+
+def test_state_that_a_real_tasks_module_could_not_read_is_refused(judge):
+    text = changed('{"text": text,', '{"text": text, "probes": [[1, 2]] * state["turns"],')
+    design = DESIGN.model_copy(update={"state_keys": ("dial", "probes: each guess and its result")})
+    real = Specimen(task="real", state={"dial": 2.5, "probes": [{"guess": "secret"}]})
+    reason = "In observe(), probes is a list of lists of numbers, where real tasks give a list of objects."
+    assert judge(text, design, [real]) == ("state", reason)
+
+
+@pytest.mark.parametrize(
+    ("own", "real", "fits"),
+    [
+        ([3, 4], [{"x": 3, "y": 4}], False),
+        ([["#", "."]], [["#."]], False),
+        (["#.", 7], [["#."]], False),
+        ("3", [3], False),
+        ([3, 4], [{"x": 3, "y": 4}, [0.5]], True),
+        ([], [["#."]], True),
+        (["#."], [[]], True),
+        (None, [3], True),
+        (3, [None], True),
+    ],
+)
+def test_a_shape_fits_if_any_real_task_may_give_it(own, real, fits):
+    assert (misshapen("key", [{"key": own}], [{"key": each} for each in real]) is None) == fits
 
 
 QUESTION = "Ann says that Bob lies, and Bob says that Cy and Ann are of one kind. Who tells the truth?"
