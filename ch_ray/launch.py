@@ -1,10 +1,7 @@
-"""Takes a run or a job from its settings to its end: the folder, the cluster, and the signals."""
+"""Takes a run or a job from its settings to its end: the folder and the cluster."""
 
-import signal
 import threading
-import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
@@ -16,7 +13,7 @@ from ch_ray.cluster.supervisor import RayCluster
 from ch_ray.errors import RunError
 from ch_ray.journal.events import State
 from ch_ray.journal.folder import Folder
-from ch_ray.journal.inbox import ask_to_stop, clear_stop, stop_reason
+from ch_ray.journal.inbox import clear_stop, stop_reason
 from ch_ray.journal.ledger import Ledger, read_ledger
 from ch_ray.journal.status import Status, stored_status, summarise
 from ch_ray.models.catalog import fetch_model
@@ -31,20 +28,16 @@ from ch_ray.runner.kept import keep_files
 from ch_ray.runner.limits import finished
 from ch_ray.runner.routed import read_routed
 from ch_ray.runner.settings import RunSettings
+from ch_ray.runner.signals import ImpatienceError as ImpatienceError
+from ch_ray.runner.signals import see_through
+from ch_ray.runner.signals import stop_on_signals as stop_on_signals
 from ch_ray.trinity.bootstrap import route_now
 from ch_ray.values import Value
 
-T = TypeVar("T")
 S = TypeVar("S", bound=Value)
 Watcher = Callable[[Status], None]
 
 _ONE_DOWNLOAD = threading.Lock()
-_ECHO_SECONDS = 0.1
-"""A wrapper such as `uv run` passes on a Ctrl-C that its child got as well. That is not a second one."""
-
-
-class ImpatienceError(KeyboardInterrupt):
-    """A second Ctrl-C. The run has been asked to stop, and was not waited for."""
 
 
 def launch(settings: RunSettings, folder: Folder, watch: Watcher) -> Status:
@@ -181,51 +174,3 @@ def _watch_play(cluster: Cluster, settings: RunSettings, folder: Folder, watch: 
 
 def _delayed(status: S, cluster: Cluster, folder: Folder) -> S:
     return status.model_copy(update={"reason": delay}) if (delay := cluster.waiting(folder)) else status
-
-
-def see_through(work: Callable[[], T], folder: Folder, show: Callable[[], None], seconds: float) -> T:
-    """Do the folder's work, and `show` it this often. If the caller fails, the work is stopped cleanly."""
-    # On a thread of its own, it is not in the way of the display, or of a notebook's event loop.
-    thread = ThreadPoolExecutor(1, thread_name_prefix="run")
-    playing = thread.submit(work)
-    thread.shutdown(wait=False)
-    try:
-        while wait([playing], timeout=seconds).not_done:
-            show()
-    except ImpatienceError:
-        raise
-    except BaseException:
-        ask_to_stop(folder, "its caller failed")
-        wait([playing])
-        raise
-    return playing.result()
-
-
-@contextmanager
-def stop_on_signals(folder: Folder) -> Iterator[None]:
-    presses: list[float] = []
-
-    def stop(number: int, _: object) -> None:
-        if number == signal.SIGINT:
-            presses.append(time.monotonic())
-            if presses[-1] - presses[0] > _ECHO_SECONDS:
-                raise ImpatienceError
-        with suppress(RunError):
-            ask_to_stop(
-                folder,
-                "Ctrl-C was pressed" if number == signal.SIGINT else f"it got {signal.Signals(number).name}",
-            )
-
-    main = threading.current_thread() is threading.main_thread()
-    # A signal that is ignored, as SIGHUP is under nohup, stays ignored.
-    numbers = [
-        signal.SIGINT,
-        signal.SIGTERM,
-        *([] if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN else [signal.SIGHUP]),
-    ]
-    before = {number: signal.signal(number, stop) for number in numbers if main}
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
