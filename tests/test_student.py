@@ -7,7 +7,6 @@ import pytest
 import yaml
 
 from ch_ray import api, doctor
-from ch_ray.agent.modules.rehearsal import Rehearsal
 from ch_ray.bench.student.rule import follow
 from ch_ray.envs.games.lantern import open_lantern
 from ch_ray.harness.shipped import shipped
@@ -15,6 +14,7 @@ from ch_ray.models.adapters import SHIPPED, locate_adapter, prompt_of, read_reco
 from ch_ray.overrides import overrides_of
 from ch_ray.settings import read_settings
 from ch_ray.student import notices, or_the_student
+from tests.agent.modules.rehearsal import Rehearsal
 from tests.playing import Run
 
 RETRAIN = "The shipped adapter was trained on other words. Make it again, as docs/colearning.md says."

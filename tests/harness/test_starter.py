@@ -6,7 +6,6 @@ from contextlib import closing
 import pytest
 
 from ch_ray.agent.modules.examination import examine
-from ch_ray.agent.modules.rehearsal import Rehearsal
 from ch_ray.bench.student.rule import follow
 from ch_ray.envs.games.lantern import open_lantern
 from ch_ray.errors import UsageError
@@ -14,6 +13,7 @@ from ch_ray.harness.edits import Edit
 from ch_ray.harness.entries import Memory
 from ch_ray.harness.shipped import shipped
 from ch_ray.settings import read_settings
+from tests.agent.modules.rehearsal import Rehearsal
 
 STARTER = shipped("starter", "lantern").harness
 LEAD = r"(new door|unseen (ground|corner)|(new|earlier|done) [a-z ]+) (north|south|west|east|ahead)"

@@ -8,7 +8,6 @@ from contextlib import closing
 from random import Random
 from statistics import mean
 
-from ch_ray.agent.modules.rehearsal import Rehearsal
 from ch_ray.envs.tasks.adapter import adapt
 from ch_ray.envs.tasks.chance import random_action
 from ch_ray.envs.tasks.registry import SUITE
@@ -16,6 +15,7 @@ from ch_ray.harness.shipped import shipped
 from ch_ray.harness.value import Harness
 from ch_ray.runner.settings import RunSettings
 from ch_ray.sandbox.sandbox import SANDBOXES
+from tests.agent.modules.rehearsal import Rehearsal
 
 SETTINGS = RunSettings()
 STARTERS = shipped("modules", "any").harness

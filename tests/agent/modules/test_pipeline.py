@@ -5,7 +5,6 @@ import pyarrow.parquet as pq
 import pytest
 
 from ch_ray import api
-from ch_ray.agent.modules.rehearsal import Rehearsal
 from ch_ray.agent.modules.workshop import Workshop
 from ch_ray.errors import UsageError
 from ch_ray.harness.entries import Memory
@@ -13,6 +12,7 @@ from ch_ray.runner.continuity import stored_settings
 from ch_ray.runner.kept import reopen
 from ch_ray.runner.replay import replay
 from tests.agent.modules.making import DIARY, NO_LEFT, QUIET, TELLER, act, bundle, constant, module
+from tests.agent.modules.rehearsal import Rehearsal
 from tests.playing import Run, call, press, results, scripted, served, together, told
 
 
