@@ -3,11 +3,11 @@
 import ast
 import inspect
 import json
-from itertools import pairwise
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Literal, get_args, get_origin
 
-from pydantic import BaseModel
+from pydantic import create_model
 
 from ch_ray.colearn.settings import TrainingSettings
 from ch_ray.runner.settings import RunSettings
@@ -36,55 +36,66 @@ stateless. With no model, harness or game named, `ch run` and `ch sweep` play
 [`ch trinity run`](trinity.md), whose three other models are chosen in the same way.
 
 This page is written by `python -m tests.settings_page`.
-
-| setting | default | meaning |
-|---|---|---|
 """
+TABLE = "| setting | default | meaning |\n|---|---|---|\n"
+OWNERS = (RunSettings, create_model("Sweep", sweep=SweepSettings), TrinitySettings, TrainingSettings)
 
 
-def docstring(name):
-    owner = SweepSettings if name.startswith("sweep.") else RunSettings
-    owner = TrainingSettings if name.partition(".")[0] in TrainingSettings.model_fields else owner
-    owner = TrinitySettings if name.partition(".")[0] in TrinitySettings.model_fields else owner
-    *path, leaf = name.removeprefix("sweep.").split(".")
+def owner_of(name):
+    """The class that has this setting."""
+    *path, _ = parts = name.split(".")
+    owner = next(each for each in OWNERS if parts[0] in each.model_fields)
     for part in path:
         owner = owner.model_fields[part].annotation
         owner = next(iter(get_args(owner)), owner)
-    owner = next(each for each in owner.__mro__ if leaf in vars(each).get("__annotations__", ()))
-    assert issubclass(owner, BaseModel)
+    return owner
+
+
+def docstring(name):
+    leaf = name.rpartition(".")[2]
+    owner = next(each for each in owner_of(name).__mro__ if leaf in vars(each).get("__annotations__", ()))
     for field, after in pairwise(ast.parse(inspect.getsource(owner)).body[0].body):
         if isinstance(field, ast.AnnAssign) and field.target.id == leaf and isinstance(after, ast.Expr):
             return " ".join(after.value.value.split())
-    return ""
+    raise AssertionError(f"{name} has no docstring")
+
+
+def choices(annotation):
+    """Nothing for a setting that also takes other values, such as a path."""
+    options = [each for each in get_args(annotation) if each not in (type(None), ...)]
+    if get_origin(annotation) is Literal:
+        return f" One of {', '.join(f'`{each}`' for each in options)}."
+    inner = choices(options[0]) if len(options) == 1 else ""
+    return inner.replace("One of", "Any of") if get_origin(annotation) is tuple else inner
+
+
+def row(name, field):
+    default = json.dumps(None if field.is_required() else field.default).strip('"') or '""'
+    default = "all" if name == "agent.tools" else default
+    return f"| `{name}` | `{default}` | {docstring(name)}{choices(field.annotation)} |\n"
+
+
+def section(group, settings):
+    about = owner_of(next(iter(settings))).__doc__
+    text = f"\n## {group or 'The run'}\n\n" + (f"{about}\n\n" if about else "") + TABLE
+    for prefix, names in groupby(settings, lambda name: name.rpartition(".")[0]):
+        names = list(names)
+        if prefix != group and (about := owner_of(names[0]).__doc__):
+            text += f"| `{prefix}.*` | | {about} |\n"
+        text += "".join(row(name, settings[name]) for name in names)
+    return text
 
 
 def page():
-    groups = {
+    files = {
         name: ", ".join(f"`{file.stem}`" for file in sorted(CONF.glob(f"{name}/*")))
         for name in ("model", "harness")
     }
-    rows = []
-    others = (*fields(SweepSettings, "sweep."), *fields(TrinitySettings), *fields(TrainingSettings))
-    for name, field in [*fields(), *others]:
-        if ".model." in name or name.startswith(("checks.reviewer.", "checks.judge.")):
-            continue
-        default = (
-            "all"
-            if name == "agent.tools"
-            else json.dumps(None if field.is_required() else field.default).strip('"') or '""'
-        )
-        literal = next(
-            (each for each in (field.annotation, *get_args(field.annotation)) if get_origin(each) is Literal),
-            None,
-        )
-        choices = (
-            f" One of {', '.join(f'`{each}`' for each in get_args(literal))}."
-            if literal and name != "agent.tools"
-            else ""
-        )
-        assert docstring(name), f"{name} has no docstring"
-        rows.append(f"| `{name}` | `{default}` | {docstring(name)}{choices} |\n")
-    return HEAD.format(**groups) + "".join(rows)
+    groups = {}
+    for name, field in (each for owner in OWNERS for each in fields(owner)):
+        if ".model." not in name and not name.startswith(("checks.reviewer.", "checks.judge.")):
+            groups.setdefault(name.partition(".")[0] if "." in name else "", {})[name] = field
+    return HEAD.format(**files) + "".join(section(*each) for each in groups.items())
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ class AgentSettings(Value):
     tools: tuple[ToolName, ...] = Field(get_args(ToolName), min_length=1)
     """The tools on offer. In a task, `press_buttons` stands for `act`."""
     buttons: int = Field(200, ge=1)
-    """In one `press_buttons` call."""
+    """The most buttons in one `press_buttons` call."""
     result_kb: int = Field(16, ge=1)
     """A longer tool result is cut, with a note."""
     subagent_turns: int = Field(50, ge=1)

@@ -15,7 +15,7 @@ class LoopSettings(Value):
     iterations: int = Field(20, ge=0, le=9999)
     """Of playing, scoring, relabelling and training. Raise it, and the same folder continues."""
     steps: int = Field(256, ge=1)
-    """K: those that each run plays in an iteration."""
+    """K: the steps that each run plays in an iteration."""
     students: Literal["each", "one"] = "each"
     """Whether each seed trains a student of its own, or all feed one."""
     shards: int | None = Field(10, ge=1)
@@ -84,7 +84,7 @@ class DemonstrationSettings(Value):
     worlds: tuple[Annotated[int, Field(ge=0, lt=2**32)], ...] = ()
     """The oracle plays these worlds of Lantern in the student's harness, and the warm-up learns from it."""
     steps: int = Field(500, ge=1)
-    """In each."""
+    """How many steps it plays in each."""
 
 
 class TrainingSettings(Value):

@@ -15,8 +15,8 @@ class HarnessSettings(Value):
     share: str | None = Field(None, pattern=r"^[A-Za-z0-9][\w.-]{0,79}$")
     """In a sweep, runs with the same name here commit to one lineage, and are not independent."""
     bundle_mb: int = Field(64, ge=1)
-    """The size of a bundle, unpacked."""
+    """The largest size of a bundle, unpacked."""
     entry_kb: int = Field(64, ge=1)
-    """The size of the prompt, and of any one entry."""
+    """The largest size of the prompt, and of any one entry."""
     entries: int = Field(10_000, ge=1)
-    """The number of skills, sub-agents, memories and modules together."""
+    """The most skills, sub-agents, memories and modules together."""

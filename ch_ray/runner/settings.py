@@ -20,8 +20,10 @@ from ch_ray.values import UserPath, Value
 
 
 class Limits(Value):
+    """The first that is reached ends the run. Raise it, and the run continues."""
+
     steps: int | None = Field(None, ge=0)
-    """The first limit that is reached ends the run. Raise it, and the run continues."""
+    """Of the agent."""
     presses: int | None = Field(None, ge=0)
     """Exact: the call that reaches it is cut short."""
     calls: int | None = Field(None, ge=0)

@@ -17,4 +17,4 @@ class SweepSettings(Value):
     bootstrap_world: tuple[Inheritance, ...] = Field(("same",), min_length=1)
     """Whether a bootstrap run inherits from the run in its own world, from another seed's, or both."""
     most_runs: int = Field(10_000, ge=1)
-    """The size of a grid."""
+    """The most runs that a grid may have."""
