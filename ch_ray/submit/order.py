@@ -58,9 +58,9 @@ def prepare(kind: Kind, words: Sequence[str], extras: Sequence[str] = (), *, the
             files &= {value for key, value in map(split, words) if key in ("experiment", "preset")}
         else:
             check_all()
-            # A core is built for one kind of machine, so each node has its own.
-            cores = {run.core for run in runs}
-            files -= {name for name in files if absolute(name) in cores}
+            # A core is built for one kind of machine, and W&B's folder is only written to.
+            left = {path for run in runs for path in (run.core, run.wandb.dir)}
+            files -= {name for name in files if absolute(name) in left}
     # A game's package goes even if it was installed, since the cluster may lack it.
     games = {(run.task or run.game).rpartition(":")[0] for run in runs if not there} & sys.modules.keys()
     modules = {*games, *filter(_is_own, sys.modules.keys() - imported)}

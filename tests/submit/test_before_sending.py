@@ -141,6 +141,12 @@ def test_a_parcel_holds_what_is_named_and_nothing_hidden_and_is_the_same_each_ti
     assert (tmp_path / "a.zip").read_bytes() == (tmp_path / "b.zip").read_bytes()
 
 
+def test_the_folder_that_wandb_is_to_write_in_is_not_sent(tmp_path):
+    (tmp_path / "notes.txt").write_text("Not named.")
+    order = prepare("run", [*PAID, "wandb.mode=offline", f"wandb.dir={tmp_path}"])
+    assert packed(order, tmp_path / "a.zip") == ([], [])
+
+
 def test_of_a_run_only_the_journal_is_sent(play, tmp_path):
     run = play(scripted(), "task=hanoi", "limits.steps=0")
     order = prepare("run", [*PAID, "harness=bootstrap-frozen", f"bootstrap={run.path}"])
