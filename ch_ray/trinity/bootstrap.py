@@ -41,7 +41,9 @@ async def route(archive: Archive, settings: RunSettings, run: Folder) -> Routed:
         router = Router(archive.tree.candidates, plan.settings.router, asked)
         chosen = await router.route(f"route/{till.spent.calls}", glimpse, last.memory)
     if chosen.node is None:
-        raise RunError(f"bootstrap={archive.folder}: {chosen.rationale} The same command asks again.")
+        refused = till.refusal and f"The router's request was refused. {till.refusal.rstrip('.')}."
+        cause = refused or chosen.rationale
+        raise RunError(f"bootstrap={archive.folder}: {cause} The same command asks again.")
     return Routed(
         tree=archive.folder.name,
         round=last.number,

@@ -7,6 +7,7 @@ from threading import Event
 import pytest
 
 from ch_ray import api
+from ch_ray.bench.server import Fault
 from ch_ray.colearn.warmup.gathering import gather
 from ch_ray.colearn.warmup.settings import WarmupSettings
 from ch_ray.errors import RunError
@@ -48,6 +49,11 @@ def test_an_invalid_choice_starts_nothing_and_the_same_command_asks_again(grown,
     run = play(cast(), SOCKS, "seed=1", "harness=minimal", f"bootstrap={grown.path}", out="a")
     assert run.status.completed
     assert run.status.model_calls == 1 + len(run.requests)
+
+
+def test_a_route_that_the_provider_refuses_says_so(grown, play):
+    with pytest.raises(RunError, match=r"router's request was refused.*400"):
+        play(lambda request: Fault(400), SOCKS, f"bootstrap={grown.path}")
 
 
 def test_a_run_can_be_stopped_while_it_waits_for_its_route(grown, ch, tmp_path):
