@@ -28,8 +28,10 @@ def add_actions(
         own.set_defaults(action=action)
 
 
-def add_folder(parser: ArgumentParser) -> None:
-    parser.add_argument("dir", metavar="DIR", type=_folder, help="the run's folder or address, or `example`")
+def add_folder(parser: ArgumentParser, of: str = "a run", example: str = "example") -> None:
+    """`of` says what the command takes, and `example` names one that ships."""
+    shipped = f", or `{example}`" if example else ""
+    parser.add_argument("dir", metavar="DIR", type=_folder, help=f"the folder or address of {of}{shipped}")
 
 
 def add_json(parser: ArgumentParser) -> None:

@@ -64,7 +64,7 @@ BENCHMARKS = {
 
 
 def declare(parser: ArgumentParser) -> None:
-    parser.add_argument("name", metavar="NAME", choices=BENCHMARKS, help=" or ".join(BENCHMARKS))
+    parser.add_argument("name", metavar="NAME", choices=BENCHMARKS, help="one of those above")
     parser.add_argument("options", nargs="*", metavar="KEY=VALUE", help="those listed above")
     add_json(parser)
 

@@ -11,7 +11,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from ch_ray.cli.words import place, printable, rows, say
+from ch_ray.cli.words import counted, place, printable, rows, say
 from ch_ray.journal.status import Status
 
 T = TypeVar("T")
@@ -93,7 +93,8 @@ def _news(last: Status | None, now: Status) -> Iterator[str]:
             f"presses {now.presses} | ${now.usd:.4f} | harness v{now.harness_version}"
         )
     for milestone in now.milestones[len(last.milestones) :]:
-        yield f"milestone: {milestone.name}, at step {milestone.step} and {milestone.presses} presses"
+        presses = counted(milestone.presses, "press")
+        yield f"milestone: {milestone.name}, at step {milestone.step} and {presses}"
     if now.latest_edit != last.latest_edit:
         yield f"edit: {now.latest_edit}"
     if now.latest_refusal != last.latest_refusal:

@@ -1,6 +1,7 @@
 """Start a new run from a step of another, and play it. The same command with the same out= continues it.
 
-It has its parent's settings, but for those given. All may change except game, task, world, rom and state.
+It has its parent's settings, but for those given. What the parent began from cannot change, such as the
+game, task, world, cartridge and state.
 limits.steps and limits.presses count from the parent's start; the other limits count from the fork.
 
 examples:

@@ -17,8 +17,8 @@ COMMANDS = {
     "colearn": "train a model's weights on its own relabelled play, inside the refining harness",
     "submit": "send a run or a sweep to a Ray cluster, as a job",
     "trinity": "grow a tree of harnesses for many tasks, route by it, or score a harness",
-    "status": "say where a run stands",
-    "stop": "stop a run cleanly; the same command continues it",
+    "status": "say where a run, a sweep or a tree stands",
+    "stop": "stop one cleanly; the same command continues it",
     "replay": "check a run's inputs against its states with no model, or film it",
     "fork": "start a new run from a step of another",
     "doctor": "check the sandbox, the emulator, the key and the model",
@@ -26,11 +26,11 @@ COMMANDS = {
     "play": "play yourself, recorded like any run",
     "mcp": "serve a run's tools to an outside agent",
     "relay": "be a run's model, from any program or by hand",
-    "view": "watch or go through a run or a sweep in a browser",
-    "report": "write the report.html, figures and tables of a run or a sweep",
+    "view": "watch or go through a run, a sweep or a tree in a browser",
+    "report": "write the report.html, figures and tables of a run, a sweep or a tree",
     "inspect": "decode a save state or a RAM dump, with no ROM",
     "score": "score a run's skills, battles and presses against the oracles",
-    "bench": "measure something that needs no model",
+    "bench": "measure something that needs no key",
 }
 
 
@@ -59,11 +59,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _dispatch(arguments: list[str]) -> int:
+    if arguments == ["--version"]:
+        from ch_ray.journal.code import code_version
+
+        print(f"ch_ray {code_version()}")
+        return 0
     listing = "\n".join(f"  {name:<9}{purpose}" for name, purpose in COMMANDS.items())
     top = Parser(
         prog="ch",
         description=f"A language model plays long games while its harness improves.\n\ncommands:\n{listing}",
-        epilog="example:\n  ch run model=gemini-flash limits.usd=1",
+        epilog="examples:\n  ch run model=gemini-flash limits.usd=1\n  ch --version",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     top.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="each has its own --help")

@@ -30,7 +30,7 @@ _START_SECONDS = 10
 
 
 def declare(parser: ArgumentParser) -> None:
-    add_folder(parser)
+    add_folder(parser, "a run or a tree", example="")
     parser.add_argument("--answer", metavar="TEXT", help="the reply, in JSON or YAML; - reads standard input")
     parser.add_argument("--id", help="the request that it answers; by default, the oldest")
     parser.add_argument("--full", action="store_true", help="print all of the request, for a new reader")

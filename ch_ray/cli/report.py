@@ -6,7 +6,7 @@ DIR/tables as LaTeX and CSV. docs/results.md gives the method.
 For Lantern it holds scores against the oracles, which take a while the first time. No model is called
 without --label.
 
-example:
+examples:
   ch report runs/a
   ch report example example-minimal --to comparison
   ch report runs/sweep --baseline expert --label model=gemini-flash
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 
 def declare(parser: ArgumentParser) -> None:
-    add_folder(parser)
+    add_folder(parser, "a run, a sweep or a tree")
     parser.add_argument("others", nargs="*", metavar="DIR", help="more of its kind, to compare with it")
     parser.add_argument("--to", metavar="FOLDER", help="where to write; by default DIR, or comparison/")
     parser.add_argument("--quick", action="store_true", help="work out no new scores")
@@ -46,6 +46,7 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> int:
+    from ch_ray.cli.words import counted
     from ch_ray.loading import find_folder
     from ch_ray.report.measures.gathering import Choices
     from ch_ray.report.paper import require_writable
@@ -70,7 +71,7 @@ def execute(arguments: Namespace) -> int:
         except RunError as error:
             reporter.notes.append(str(error))
             status = error.exit_status
-        print(f"Labelling took {labeller.calls} calls and ${labeller.usd:.4f}.", file=sys.stderr)
+        print(f"Labelling took {counted(labeller.calls, 'call')} and ${labeller.usd:.4f}.", file=sys.stderr)
     if not arguments.quick:
         reporter.score(_announce)
     print(reporter.write(to))

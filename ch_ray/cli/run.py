@@ -11,8 +11,10 @@ examples:
 main settings:
   model     tiny, tiny-trained, local, gemini-pro, gemini-flash, gemini-flash-lite, openai, vllm,
             anthropic, relay
-  harness   continual, verified, minimal, expert, starter, modules;
+  harness   continual, verified, minimal, expert, starter, modules, reflexion, voyager, gepa;
             bootstrap-frozen or bootstrap-updating, with bootstrap=PATH
+  game      lantern, red, blue, yellow, crystal, emerald, gameboy; all but lantern need rom=FILE
+  task      in place of a game; `ch trinity tasks` lists them
   world, seed, view (local, explored, full), out, cluster (local, attach, inline)
   refiner.warmup, refiner.every, refiner.lag
   limits.steps, limits.presses, limits.hours, limits.usd

@@ -10,7 +10,7 @@ from ch_ray.cli.arguments import add_folder, add_json
 
 
 def declare(parser: ArgumentParser) -> None:
-    add_folder(parser)
+    add_folder(parser, "a run, a sweep or a tree")
     add_json(parser)
 
 

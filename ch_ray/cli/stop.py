@@ -1,4 +1,4 @@
-"""Stop a live run or sweep cleanly, and wait until it has. The command that started it continues it.
+"""Stop a live run, sweep or tree cleanly, and wait until it has. The command that started it continues it.
 
 example:
   ch stop runs/a
@@ -15,7 +15,7 @@ _REASON = "ch stop asked it to"
 
 
 def declare(parser: ArgumentParser) -> None:
-    add_folder(parser)
+    add_folder(parser, "a run, a sweep or a tree", example="")
 
 
 def execute(arguments: Namespace) -> None:

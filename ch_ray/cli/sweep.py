@@ -6,7 +6,7 @@ examples:
   ch sweep experiment=red rom=red.gb sweep.usd=1000 --dry-run
 
 settings, beside those of `ch run`:
-  experiment               lantern, red, emerald, pareto, lantern-pareto, quick; or a YAML file
+  experiment               lantern, red, emerald, pareto, lantern-pareto, verified, quick; or a YAML file
   world=seed               each seed plays a Lantern world of its own
   sweep.at_once            the most runs that play at one time
   sweep.usd                the budget of all the runs together

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from ch_ray.cli.display import showing
 from ch_ray.cli.students import student_lines, student_news
-from ch_ray.cli.words import printable
+from ch_ray.cli.words import counted, printable
 from ch_ray.journal.roster import SweepStatus, phase
 from ch_ray.journal.status import Status
 
@@ -99,7 +99,7 @@ class _Lines:
 
     def news(self, last: SweepStatus | None, status: SweepStatus) -> list[str]:
         kind = "folder" if status.training else "sweep"
-        lines = [] if last else [f"{kind}: {status.dir}, with {len(status.runs):,} runs"]
+        lines = [] if last else [f"{kind}: {status.dir}, with {counted(len(status.runs), 'run')}"]
         for who, news in student_news(status.training) if status.training else ():
             if self._said.get(who) != news:
                 self._said[who] = news

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ch_ray.cli.words import columns
+from ch_ray.cli.words import columns, counted
 from ch_ray.journal.tree import RoundStatus, TreeStatus
 
 _HEADS = ("round", "train", "unseen", "train, prepared", "unseen, prepared", "worlds", "kept", "inherited")
@@ -11,7 +11,9 @@ _EVERY = 50
 
 
 def tree_summary(status: TreeStatus) -> str:
-    roles = (f"{role} ${cost.usd:.4f} in {cost.calls:,} calls" for role, cost in status.roles.items())
+    roles = (
+        f"{role} ${cost.usd:.4f} in {counted(cost.calls, 'call')}" for role, cost in status.roles.items()
+    )
     rows = [
         ("Tree", status.dir),
         *[("About", status.about)] * bool(status.about),

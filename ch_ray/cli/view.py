@@ -21,7 +21,7 @@ from ch_ray.cli.arguments import add_folder
 
 
 def declare(parser: ArgumentParser) -> None:
-    add_folder(parser)
+    add_folder(parser, "a run, a sweep or a tree")
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on, 127.0.0.1 by default")
     parser.add_argument("--port", type=int, help="by default 8642, or a free one if that is taken")
     parser.add_argument("--no-open", action="store_true", help="print the link, and open no browser")

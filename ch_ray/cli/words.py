@@ -22,6 +22,11 @@ def columns(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
+def counted(number: int, noun: str) -> str:
+    ending = "es" if noun.endswith("s") else "s"
+    return f"{number:,} {noun}{ending * (number != 1)}"
+
+
 def place(status: Status) -> str:
     return status.location if status.x is None else f"{status.location} ({status.x},{status.y})"
 
@@ -36,7 +41,7 @@ def score(status: Status) -> str:
 def rows(status: Status) -> dict[str, str]:
     tokens, hours = status.tokens, divmod(round(status.seconds) // 60, 60)
     latest = (
-        f", the latest {m.name} at {m.presses:,} presses"
+        f", the latest {m.name} at {counted(m.presses, 'press')}"
         if status.milestones and (m := status.milestones[-1])
         else ""
     )
@@ -53,9 +58,9 @@ def rows(status: Status) -> dict[str, str]:
         **({} if status.score is None else {"Score": score(status)}),
         "Presses": f"{status.presses:,}"
         + (f", and {status.trial_presses:,} more in trials" if status.trial_presses else ""),
-        "Cost": f"${status.usd:.4f} for {status.model_calls:,} calls: "
+        "Cost": f"${status.usd:.4f} for {counted(status.model_calls, 'call')}: "
         f"{tokens.input:,} tokens in ({tokens.cached:,} cached), {tokens.output:,} out",
-        "Harness": f"version {status.harness_version}, after {status.refinements} refinements"
+        "Harness": f"version {status.harness_version}, after {counted(status.refinements, 'refinement')}"
         + (", edited by hand" if status.hand_edited else "")
         + (f"; {status.proposals} wait in `ch harness review`" if status.proposals else ""),
         **({} if status.adapter_version is None else {"Adapter": f"version {status.adapter_version}"}),

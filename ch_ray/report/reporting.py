@@ -80,5 +80,6 @@ def _subject(study: Study, wanted: str | None) -> Subject | None:
     for each in found:
         if wanted in (each.id, f"{each.trial.name}/{each.id}"):
             return each
-    hint = nearest(wanted, (each.id for each in found))
+    names = sorted({each.id for each in found})
+    hint = nearest(wanted, names) or f" They have: {', '.join(names) or 'none'}."
     raise UsageError(f"--subagent {wanted} is not a sub-agent of these runs.{hint}")

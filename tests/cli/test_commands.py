@@ -8,6 +8,8 @@ from contextlib import suppress
 import pytest
 
 from ch_ray.cli.main import COMMANDS, main
+from ch_ray.journal.code import code_version
+from tests.manual import ROOT
 from tests.playing import add, call, press, scripted, served
 from tests.processes import CH
 
@@ -31,6 +33,25 @@ def test_each_help_has_an_example(command, capsys):
     with pytest.raises(SystemExit, match="0"):
         main([*command, "--help"])
     assert re.search(r"examples?:\n  ch ", capsys.readouterr().out)
+
+
+@pytest.mark.parametrize(
+    ("command", "group"),
+    [("run", "model"), ("run", "harness"), ("sweep", "experiment"), ("colearn", "preset")],
+)
+def test_the_help_names_every_preset(command, group, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main([command, "--help"])
+    words = set(re.findall(r"[\w-]+", capsys.readouterr().out))
+    assert {file.stem for file in (ROOT / "conf" / group).glob("*.yaml")} - words == set()
+
+
+def test_the_version_is_the_one_that_a_run_records(ch):
+    assert ch("--version") == (0, f"ch_ray {code_version()}\n", "")
+
+
+def test_status_counts_one_call_in_the_singular(ch, play):
+    assert " for 1 call: " in ch("status", play(scripted(press("A")), "limits.steps=1").path)[1]
 
 
 def test_status_has_the_promised_keys(ch, edited):

@@ -176,7 +176,7 @@ def test_runs_that_inherit_edits_by_hand_count_and_the_table_says_so(play, ch):
     [
         ("--baseline exprt", "Did you mean expert?"),
         ("--count-from start", "They have: disk_4_home"),
-        ("--subagent nobody", "is not a sub-agent"),
+        ("--subagent nobody", "is not a sub-agent of these runs. They have: none."),
         ("--label", "nothing to label"),
         ("--label limits.usd=3", "Its budget is --label-usd"),
         ("--label-usd nan", "not a number of dollars"),

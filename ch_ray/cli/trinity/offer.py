@@ -13,7 +13,7 @@ from ch_ray.cli.arguments import add_folder, add_settings
 
 
 def declare(parser: ArgumentParser) -> None:
-    add_folder(parser)
+    add_folder(parser, "a tree", example="")
     parser.add_argument("run", metavar="RUN", help="a run that had bootstrap=DIR")
     add_settings(parser)
 

@@ -14,7 +14,7 @@ from ch_ray.errors import UsageError
 
 
 def declare(parser: ArgumentParser) -> None:
-    add_folder(parser)
+    add_folder(parser, "a tree", example="example-tree")
     add_settings(parser)
     add_json(parser)
     parser.add_argument("--to", metavar="FOLDER", type=user_path, help="write that harness as a bundle")

@@ -6,7 +6,7 @@ Creator builds a world that drills that, and the Evolver changes one module. Bot
 examples:
   ch trinity run model=gemini-flash trinity.tree=suite --dry-run
   ch trinity run model=gemini-flash-lite evolver.model=gemini-pro trinity.usd=200 out=runs/tree
-  ch trinity run model=tiny evolver.model=relay trinity.train=[nim,jugs] trinity.unseen=[bandit]
+  ch trinity run model=tiny evolver.model=relay 'trinity.train=[nim,jugs]' 'trinity.unseen=[bandit]'
 
 settings, beside those of `ch run` (the Explorer is model=, and harness= is the base):
   trinity.rounds, trinity.train, trinity.unseen, trinity.usd
