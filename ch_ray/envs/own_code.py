@@ -1,13 +1,15 @@
 """Runs the user's own Python that a setting names: a file, or a module that can be imported."""
 
 import sys
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from hashlib import sha256
 from importlib import import_module
+from pathlib import Path
 from traceback import extract_tb
 from types import ModuleType
 
-from ch_ray.envs.files import read_file
+from ch_ray.envs.files import is_there, read_file
+from ch_ray.envs.settings import EnvSettings, source_and_name
 from ch_ray.errors import UsageError
 from ch_ray.paths import locate
 from ch_ray.values import shorten
@@ -21,6 +23,15 @@ def load_code(setting: str, value: str, source: str) -> ModuleType:
         raise
     except (Exception, SystemExit) as error:
         raise UsageError(f"{setting}={value} failed to load{fault_in(source, error)}.") from None
+
+
+def own_code_version(settings: EnvSettings) -> str:
+    """Such as `dial.py 3fa9c1d2`. Empty unless the game or task is a file of the user's."""
+    file = source_and_name(settings.game if settings.task is None else settings.task)[0]
+    if not (file.endswith(".py") and is_there(file)):
+        return ""
+    lines = locate(file).read_bytes().removeprefix(BOM_UTF8).splitlines()
+    return f"{Path(file).name} {sha256(repr(lines).encode()).hexdigest()[:8]}"
 
 
 def fault_in(file: str, error: BaseException) -> str:

@@ -161,6 +161,8 @@ class Started(_Event):
     time: str
     code: str
     """The package's version and a hash of its code and prompts."""
+    own_code: str = ""
+    """The name and a hash of the user's file that has the game or the task."""
     settings: JsonObject
     spec: Spec
     milestones: tuple[str, ...]

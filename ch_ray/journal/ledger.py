@@ -128,7 +128,10 @@ class Ledger:
     @property
     def warnings(self) -> tuple[str, ...]:
         """What its user should know, since it may have changed the result."""
-        series = {"ch_ray's code or prompts": dict.fromkeys(start.code for start in self.starts)}
+        series = {
+            "ch_ray's code or prompts": dict.fromkeys(start.code for start in self.starts),
+            "your own code": dict.fromkeys(start.own_code for start in self.starts if start.own_code),
+        }
         series |= {f"the {role}'s model": names for role, names in self.models.items()}
         changes = (
             f"{what} changed during the run: {', then '.join(names)}"

@@ -10,7 +10,7 @@ from ch_ray.report import paper
 from ch_ray.report.cache import Cache
 from ch_ray.report.graphs.graph import Subject, subjects
 from ch_ray.report.measures.gathering import Choices, gather
-from ch_ray.report.measures.study import Study
+from ch_ray.report.measures.study import Study, mixtures
 from ch_ray.report.measures.trial import Trial
 from ch_ray.report.pages import write_run_page, write_study_page
 from ch_ray.report.scores.results import Navigation, Scores
@@ -53,7 +53,11 @@ class Reporter:
         self._unscored()
         if self._scores:
             self._scored[self.study.trials[0]] = Navigation(skills=self._scores.navigation)
-        notes = [*self.notes, *dict.fromkeys(note for each in self._scored.values() for note in each.notes)]
+        notes = [
+            *mixtures(self.study.groups),
+            *self.notes,
+            *dict.fromkeys(note for each in self._scored.values() for note in each.notes),
+        ]
         sections = paper.sections(self.study, self._scored, self.subject)
         paper.write_files(to, sections)
         if self._alone:

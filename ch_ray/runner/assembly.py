@@ -9,6 +9,7 @@ from typing import cast
 from ch_ray.agent.agent import Agent
 from ch_ray.agent.modules.examination import Examiner
 from ch_ray.agent.protocols import Acted, Relay
+from ch_ray.envs.own_code import own_code_version
 from ch_ray.envs.protocol import Observation
 from ch_ray.harness.store import HarnessStore, Store
 from ch_ray.journal.events import FORMAT, Played, Started
@@ -113,6 +114,7 @@ def _start(book: Book, settings: RunSettings, setup: Setup, state_hash: str, fir
         format=FORMAT,
         time=datetime.now(UTC).isoformat(timespec="seconds"),
         code=code_version(),
+        own_code=own_code_version(settings),
         settings=settings.model_dump(mode="json", exclude={"out"}),
         spec=setup.spec,
         milestones=setup.milestones,

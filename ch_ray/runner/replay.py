@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, suppress
 
+from ch_ray.envs.own_code import own_code_version
 from ch_ray.envs.protocol import Environment, IllegalActionError
 from ch_ray.errors import RunError, UsageError
 from ch_ray.journal.events import Called, Event, Observed, Played, Started, Stepped
@@ -37,10 +38,13 @@ def replay(
     if max(first, last or 1) > max(played, 1):
         raise UsageError(f"{folder} has no step {max(first, last or 1)}: it has played {played}.")
     require_repeatable(folder, "replayed")
-    with closing(reopen(folder, moved).open().environment) as game:
+    opening = reopen(folder, moved)
+    with closing(opening.open().environment) as game:
         if camera and game.observe().frame is None:
             raise UsageError(f"{folder} is a run of {game.spec.name}, which has no screen to film.")
-        return _Replay(folder, game, first, camera).through(read_events(folder), last)
+        return _Replay(folder, game, first, camera, own_code_version(opening.settings)).through(
+            read_events(folder), last
+        )
 
 
 def require_repeatable(folder: Folder, verb: str) -> None:
@@ -53,19 +57,23 @@ def require_repeatable(folder: Folder, verb: str) -> None:
 
 
 class _Replay:
-    def __init__(self, folder: Folder, game: Environment, first: int, camera: Camera | None) -> None:
+    def __init__(
+        self, folder: Folder, game: Environment, first: int, camera: Camera | None, own_code: str
+    ) -> None:
         self._folder = folder
         self._game = game
         self._first = first
         self._camera = camera
         self._steps = self._presses = 0
+        self._own_code = own_code
         self._code = ""
 
     def through(self, events: Iterator[Event], last: int | None) -> Replayed:
         for event in events:
             match event:
                 case Started():
-                    self._code = event.code
+                    edited = event.own_code not in ("", self._own_code)
+                    self._code = f"{event.own_code}, which is now {self._own_code}" if edited else event.code
                     self._check(event.state_hash, event.at)
                     if self._first == 1 and event.version and not event.version.number:
                         self._film()

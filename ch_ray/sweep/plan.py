@@ -10,7 +10,8 @@ from ch_ray.journal.roster import Member, Roster, member_folder, read_roster
 from ch_ray.runner.settings import RunSettings
 from ch_ray.sweep.grid import Grid, Identity, Point
 from ch_ray.sweep.labels import cells, condition, folder_name
-from ch_ray.sweep.slips import check_same_roms, check_same_study
+from ch_ray.sweep.originals import check_same_files
+from ch_ray.sweep.slips import check_same_study
 from ch_ray.sweep.sources import Sources
 
 
@@ -27,7 +28,10 @@ def plan_sweep(grid: Grid, folder: Folder | None) -> Plan:
     earlier = _earlier(folder, asked) if folder else {}
     if folder and earlier:
         check_same_study(folder, grid, [point for point, _ in earlier.values()])
-        check_same_roms(grid, ((point, member_folder(folder, each.name)) for point, each in earlier.values()))
+        check_same_files(
+            [point.settings for identity, point in asked.items() if identity not in earlier],
+            [(point.settings, member_folder(folder, each.name)) for point, each in earlier.values()],
+        )
     points = {identity: point for identity, (point, _) in earlier.items()} | asked
     table = dict(zip(points, cells(list(points.values())), strict=True))
     names = {identity: member.name for identity, (_, member) in earlier.items()}

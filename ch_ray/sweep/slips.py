@@ -1,12 +1,9 @@
 """A setting that was forgotten or mistyped must not quietly pay for a whole grid again."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from hashlib import sha256
+from collections.abc import Iterator, Sequence
 
-from ch_ray.envs.files import is_there, read_rom
 from ch_ray.errors import UsageError
 from ch_ray.journal.folder import Folder
-from ch_ray.journal.segments import first_start
 from ch_ray.runner.continuity import changes, refuse_changes
 from ch_ray.sweep.grid import Grid, Point
 from ch_ray.sweep.labels import MAIN, cells
@@ -31,19 +28,6 @@ def check_same_study(folder: Folder, grid: Grid, earlier: Sequence[Point]) -> No
         other = first.setdefault(label, point)
         if point.identity not in known and point.identity[0] != other.identity[0]:
             refuse_changes(folder, list(changes(other.kind, point.kind).values()))
-
-
-def check_same_roms(grid: Grid, earlier: Iterable[tuple[Point, Folder]]) -> None:
-    """Raises `UsageError` if a game's ROM is not that of the runs which have begun. Its file may move."""
-    roms = {run.played: run.rom for point in grid.runs if (run := point.settings).rom and is_there(run.rom)}
-    for point, folder in earlier:
-        if (game := point.settings.played) not in roms or not (first := first_start(folder)):
-            continue
-        if sha256(read_rom(rom := roms.pop(game))).hexdigest() != first.rom_hash:
-            raise UsageError(
-                f"rom={rom} is not the ROM that {folder} began with, so their runs could not be compared. "
-                "Give rom= that one, or another out=."
-            )
 
 
 def _new_values(

@@ -4,6 +4,7 @@ import json
 import shutil
 import threading
 import time
+from pathlib import Path
 
 import pytest
 
@@ -213,6 +214,38 @@ def test_an_added_seed_must_have_the_rom_of_the_others_wherever_it_now_is(sweep,
     with pytest.raises(UsageError, match=r"wick\.gb is not the ROM that .*-s0 began with"):
         sweep(scripted(), *words, "seed=0,1")
     assert sweep(scripted(), *words, "seed=0,1", f"rom={moved}").status.reason == "2 finished"
+
+
+def test_an_added_seed_must_have_the_bundle_of_the_others(sweep, ch, tmp_path):
+    bundle = tmp_path / "mended"
+    ch("harness", "export", sweep(scripted(), "limits.steps=1", out="first").status.runs[0].dir, bundle)
+    words = ["harness=bootstrap-frozen", f"bootstrap={bundle}", "limits.steps=1"]
+    [run] = sweep(scripted(), *words).status.runs
+    (bundle / "prompt.md").write_text("Keep off the grass.")
+    assert sweep(scripted(), *words, "limits.steps=2").status.reason == "1 finished"
+    with pytest.raises(UsageError, match=r"mended has changed since .*-s0 began from it"):
+        sweep(scripted(), *words, "seed=0,1")
+    shutil.rmtree(bundle)
+    assert ch("harness", "export", run.dir, bundle, "--version", "0")[0] == 0
+    assert sweep(scripted(), *words, "seed=0,1").status.reason == "2 finished"
+
+
+def test_a_task_whose_file_was_edited_takes_no_added_seed_and_its_report_and_replay_say_so(
+    sweep, ch, tmp_path
+):
+    mine = Path(shutil.copy(Path(__file__).parents[1] / "envs/tasks/own/guess.py", tmp_path))
+    words, code = [f"task={mine}", "player=random", "harness=minimal"], mine.read_text()
+    sweep(scripted(), *words)
+    mine.write_bytes(code.replace("\n", "\r\n").encode("utf-8-sig"))
+    old = sweep(scripted(), *words, "seed=0,1")
+    mine.write_text(code.replace('"Guess."', '"Guess again."'))
+    with pytest.raises(UsageError, match=r"Your code has changed since .*-s0 played it: it was guess\.py"):
+        sweep(scripted(), *words, "seed=0,1,2")
+    assert "which is now guess.py" in ch("replay", old.status.runs[0].dir)[2]
+    new = sweep(scripted(), *words, "seed=2", out="new")
+    ch("report", old.path, new.path, "--to", tmp_path / "both")
+    for file in ("report.html", "tables/summary.tex"):
+        assert "had 2 different versions of guess.py" in (tmp_path / "both" / file).read_text()
 
 
 def test_a_watcher_that_fails_leaves_no_run_playing(sweep, tmp_path):

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ch_ray.report.figures import style
-from ch_ray.report.measures.study import Group, Panel, assurance, handwork
+from ch_ray.report.measures.study import Group, Panel, assurance, caveats
 from ch_ray.report.measures.trial import Trial
 
 _MOST_NAMES = 50
@@ -50,7 +50,7 @@ def draw(panel: Panel, looks: dict[str, style.Look], name: str) -> style.Plate |
         )
     if any(trial.state == "running" for trial in trials):
         caption += " A run that is still playing has its cross where it now is."
-    return style.plate(figure, name, caption + assurance(panel.groups) + handwork(panel.groups))
+    return style.plate(figure, name, caption + assurance(panel.groups) + caveats(panel.groups))
 
 
 def _group(axes: Axes, group: Group, look: style.Look, top: int, lift: float) -> set[str]:

@@ -100,8 +100,18 @@ class Digester:
             verdicts=ledger.docket.verdicts,
             score=ledger.standing.score if ledger.standing else None,
             inherits_handwork=HANDWORK in ledger.starts[0].notes,
+            sources=_sources(ledger, settings),
             walks=_binned(activity.walks, stride),
         )
+
+
+def _sources(ledger: Ledger, settings: RunSettings) -> dict[str, str]:
+    name, _, version = ledger.starts[-1].own_code.rpartition(" ")
+    found, first = {name: version} if name else {}, ledger.starts[0].version
+    # A tree gives each run the harness that it is routed to.
+    if settings.bootstrap and first and not first.reason.startswith("Inherited from tree "):
+        found[settings.bootstrap] = first.hash
+    return found
 
 
 def _binned(by_step: Counter[int], stride: int) -> dict[int, int]:

@@ -1,8 +1,10 @@
 """The runs of a report, sorted into what may be pooled and what may be compared."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import PurePath
 from typing import NamedTuple, TypeVar
 
 from ch_ray.report.measures.estimates import Estimate, Span, coverage, estimate, middle
@@ -160,8 +162,28 @@ def inheritance(groups: Iterable[Group]) -> str:
     return " A bootstrap run's cost leaves out that of the run whose harness it inherited." * inherited
 
 
-def handwork(groups: Iterable[Group]) -> str:
-    """A sentence for wherever results stand. Such a run counts: no person had a hand in its own play."""
+def mixtures(groups: Iterable[Group]) -> list[str]:
+    """A sentence for each file that was edited between the runs of one condition."""
+    found = []
+    for group in groups:
+        versions = Counter(
+            name for name, _ in {each for t in group.trials for each in t.digest.sources.items()}
+        )
+        found += (
+            f"The runs under {group.condition} had {count} different versions of {PurePath(name).name}."
+            for name, count in sorted(versions.items())
+            if count > 1
+        )
+    return found
+
+
+def caveats(groups: Sequence[Group]) -> str:
+    """For wherever results stand."""
+    return "".join(f" {each}" for each in mixtures(groups)) + _handwork(groups)
+
+
+def _handwork(groups: Iterable[Group]) -> str:
+    """Such a run counts: no person had a hand in its own play."""
     shares = [
         f"{count} of {len(group.trials)} under {group.condition}"
         for group in groups

@@ -7,7 +7,7 @@ from itertools import product
 from ch_ray.report.measures import comparisons
 from ch_ray.report.measures.comparisons import MEASURES, Contrast
 from ch_ray.report.measures.estimates import coverage
-from ch_ray.report.measures.study import Group, Panel, Study, assurance, handwork
+from ch_ray.report.measures.study import Group, Panel, Study, assurance, caveats
 from ch_ray.report.measures.trial import Trial
 from ch_ray.report.tables.table import GROUP, Cell, Column, Table
 
@@ -24,7 +24,7 @@ def summary(study: Study) -> Table:
         "Medians. An interval in brackets, left out where the runs agree, holds the true median with the "
         "chance given as its coverage. n counts independent runs. Where a run has not finished, a median "
         "may be known only within bounds. Presses and dollars are all that a run spent, whether or not it "
-        "won, so fewer need not be better." + handwork(study.groups),
+        "won, so fewer need not be better." + caveats(study.groups),
         [
             *GROUP,
             *map(Column, ("n", "milestones", "presses")),
