@@ -80,9 +80,10 @@ def first_look(opened: Opened) -> None:
 
 def vet(start: Opening) -> Report:
     """Plays a game of its own, never a run's. A pass is remembered."""
-    with closing(start._replace(settings=_neutral(start.settings)).open().environment) as game:
+    opened = start._replace(settings=_neutral(start.settings)).open()
+    with closing(opened.environment) as game:
         assert isinstance(game, Game)
-        outcome = try_out(game)
+        outcome = try_out(game, opened.progress)
     if not outcome.failure:
         _passed.add(key := _key(start, game))
         with suppress(OSError, RuntimeError):
@@ -137,7 +138,7 @@ def _lines(start: Opening, game: Game[Reader], outcome: Outcome) -> Iterator[str
     settings, rom = start.settings, game.rom
     revision = revision_of(find_title(settings.game), rom) or "an unknown revision"
     given = " and ".join(f"{name}=" for name in ("state", "symbols") if getattr(settings, name))
-    agreed = ", ".join(f"{count} {symbol}" for symbol, count in outcome.agreed.most_common())
+    agreed = ", ".join(f"{symbol!r} {count}" for symbol, count in outcome.agreed.most_common())
     maps = ", ".join(outcome.maps)
     rows = {
         "game": f"{game.spec.name}, with {given or 'no state= or symbols='}",
@@ -145,8 +146,9 @@ def _lines(start: Opening, game: Game[Reader], outcome: Outcome) -> Iterator[str
         "code": f"ch_ray {code_version()}, {game.identity.partition(',')[0]}",
         "machine": f"Python {platform.python_version()}, {platform.system()} {platform.machine()}",
         "played": f"{outcome.intro} presses to the first step; then {maps}" if maps else "no step",
-        "agreed": f"{outcome.moves} moves; by the cell ahead: {agreed or 'none'}",
+        "agreed": f"{outcome.agreed.total()} steps, with {outcome.moves} moves; towards {agreed or 'nothing'}",
         "excused": f"{outcome.excused} steps that met a person, a fight or a script",
+        "reached": ", ".join(outcome.milestones) or "no milestone",
     }
     yield from (f"{name:<10}{words}" for name, words in rows.items())
     yield from (f"{'warning':<10}{warning}" for warning in game.warnings)

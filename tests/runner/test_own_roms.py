@@ -26,7 +26,9 @@ def trials(tmp_path, monkeypatch):
     played, try_out = [], vetting.try_out
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setattr(vetting, "_passed", set())
-    monkeypatch.setattr(vetting, "try_out", lambda game: (played.append(game), try_out(game))[1])
+    monkeypatch.setattr(
+        vetting, "try_out", lambda game, *more: (played.append(game), try_out(game, *more))[1]
+    )
     return played
 
 

@@ -21,13 +21,13 @@ from ch_ray.envs.files import (
     read_state,
     title_of,
 )
-from ch_ray.envs.games.faults import reading
+from ch_ray.envs.games.faults import OwnReader, blamed, reading
 from ch_ray.envs.games.game import WAIT, Game, settle
 from ch_ray.envs.games.milestones import Milestones
 from ch_ray.envs.games.reader import Reader
 from ch_ray.envs.games.symbols import Symbols, read_symbols
 from ch_ray.envs.games.title import Title
-from ch_ray.envs.games.titles import game_for, is_of, revision_of
+from ch_ray.envs.games.titles import OURS, game_for, is_of, revision_of
 from ch_ray.envs.protocol import Restorable, Spec, StaleSnapshotError
 from ch_ray.envs.settings import EnvSettings
 from ch_ray.errors import UsageError
@@ -57,6 +57,9 @@ def open_title(
         console = _switch_on(rom, None if snapshot else state, settings, on_failure)
         reader = title.reader(console, rom, symbols)
         checks = {name: partial(goal.met, reader) for name, goal in title.milestones.items()}
+        if settings.game not in (*OURS, "gameboy"):
+            reader = OwnReader(reader)
+            checks = {name: partial(blamed, f"the milestone {name}", met) for name, met in checks.items()}
         progress = Milestones(checks, settings.goal or title.goal, settings.count_from)
         goal = progress.milestones[-1] if checks else None
         settle(console, reader, title.pace.patience, title.pace.lull)

@@ -9,6 +9,7 @@ from ch_ray.envs.games.faults import fault_of
 from ch_ray.envs.games.game import WAIT, Game
 from ch_ray.envs.games.reader import PLAYER, Area, Reader
 from ch_ray.envs.games.steps import STEPS, Prediction, cell, predict
+from ch_ray.envs.progress import Progress
 from ch_ray.envs.protocol import Place
 
 STEPS_TRIED = 300
@@ -46,6 +47,7 @@ class Outcome:
     excused: int = 0
     """Steps that a person, a fight or a script got in the way of."""
     maps: dict[str, None] = field(default_factory=dict)
+    milestones: dict[str, None] = field(default_factory=dict)
     mismatches: dict[tuple[Place, str], Mismatch] = field(default_factory=dict)
     trouble: str = ""
     """What ended the trial early."""
@@ -58,9 +60,9 @@ class Outcome:
         return self.trouble or (None if self.moves else "no step moved the player as the map said")
 
 
-def try_out(game: Game[Reader]) -> Outcome:
+def try_out(game: Game[Reader], progress: Progress | None = None) -> Outcome:
     """Moves the game, which should be one opened for the purpose. The same game gives the same outcome."""
-    trial = _Trial(game)
+    trial = _Trial(game, progress)
     try:
         trial.play()
     except _NeverWaitsError:
@@ -75,9 +77,10 @@ class _NeverWaitsError(Exception):
 
 
 class _Trial:
-    def __init__(self, game: Game[Reader]) -> None:
+    def __init__(self, game: Game[Reader], progress: Progress | None) -> None:
         self.outcome = Outcome()
         self._game, self._reader = game, game.reader
+        self._progress = progress
         self._dice = random.Random(0)
         self._tried: Counter[tuple[Place, str]] = Counter()
         self._faced: Counter[Place] = Counter()
@@ -94,6 +97,8 @@ class _Trial:
             if not number % _SAVE_EVERY:
                 saved = self._game.snapshot()
             self._step()
+            if self._progress:
+                self.outcome.milestones |= dict.fromkeys(self._progress.met())
             # A fight is taken back, not fought.
             if self._reader.scene().battle or self._press_on(_INTERLUDE_PRESSES) is None:
                 self._game.restore(saved)

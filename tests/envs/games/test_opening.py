@@ -236,3 +236,26 @@ def test_a_game_that_cannot_be_found_says_why(game, code, words, tmp_path, monke
     with pytest.raises(UsageError) as refusal:
         open_environment(EnvSettings(game=game))
     assert words in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        (
+            ('reader.read("party_count")', 'reader.place().location != "Map 0" and reader.read("typo")'),
+            r"the milestone companion failed at wick.py:\d+ with KeyError: 'typo'",
+        ),
+        (
+            ("menu=None", 'menu=None if self.place().location == "Map 0" else ["Yes"]'),
+            r"the reader's scene\(\).menu gave a list in place of a Menu",
+        ),
+    ],
+)
+def test_a_late_fault_in_ones_own_game_is_one_line_from_the_doctor_and_from_a_run(ch, tmp_path, change, said):
+    words = wick(tmp_path, change)
+    status, output, _ = ch("doctor", *words, "model=relay")
+    assert status
+    assert re.search(said, output)
+    status, _, errors = ch("run", *words, "player=random", "cluster=inline", f"out={tmp_path / 'out'}")
+    assert status == 1
+    assert re.fullmatch(f"ch: {said}.*\n", errors)
