@@ -87,14 +87,14 @@ def _news(last: Status | None, now: Status) -> Iterator[str]:
     if last is None:
         yield f"run: {now.dir}"
         return
+    for milestone in now.milestones[len(last.milestones) :]:
+        presses = counted(milestone.presses, "press")
+        yield f"milestone: {milestone.name}, at step {milestone.step} and {presses}"
     if now.steps != last.steps:
         yield (
             f"step {now.steps} | {place(now)} | milestones {len(now.milestones)}/{now.milestones_total} | "
             f"presses {now.presses} | ${now.usd:.4f} | harness v{now.harness_version}"
         )
-    for milestone in now.milestones[len(last.milestones) :]:
-        presses = counted(milestone.presses, "press")
-        yield f"milestone: {milestone.name}, at step {milestone.step} and {presses}"
     if now.latest_edit != last.latest_edit:
         yield f"edit: {now.latest_edit}"
     if now.latest_refusal != last.latest_refusal:

@@ -11,7 +11,7 @@ from ch_ray.cli.display import showing
 from ch_ray.cli.students import student_lines, student_news
 from ch_ray.cli.words import counted, printable
 from ch_ray.journal.roster import SweepStatus, phase
-from ch_ray.journal.status import Status
+from ch_ray.journal.status import NO_PROGRESS, Status
 
 _Row = dict[str, str]
 
@@ -124,12 +124,18 @@ def _name(run: Status) -> str:
 
 def _row(run: Status) -> _Row:
     note = (run.warnings[-1] if run.warnings else run.location) if run.reason == "playing" else run.reason
+    if run.state != "running" and any(each.startswith(NO_PROGRESS) for each in run.warnings):
+        note += f"; nothing new in its last {run.stalled_steps:,} steps"
     milestones = f"{len(run.milestones)}/{run.milestones_total}" if run.milestones_total else ""
     progress = milestones if run.score is None else f"{run.score:.1f}"
-    counts = f"{run.steps:,}", f"{run.presses:,}", progress, f"${run.usd:,.2f}"
+    counts = f"{run.steps:,}", f"{run.presses:,}", progress, _dollars(run.usd)
     return dict(zip(_HEADS, (_name(run), phase(run), *counts, " ".join(note.split())), strict=True))
 
 
 def _tally(status: SweepStatus) -> str:
     steps = sum(run.steps for run in status.runs)
-    return f"{status.state}: {status.reason}; {steps:,} steps, ${status.usd:,.2f}"
+    return f"{status.state}: {status.reason}; {steps:,} steps, {_dollars(status.usd)}"
+
+
+def _dollars(usd: float) -> str:
+    return f"${usd:.4f}" if 0 < usd < 0.01 else f"${usd:,.2f}"

@@ -21,6 +21,8 @@ TREE = "tree.json"
 """And a tree of The Trinity."""
 KILLED = "its process was killed; the same command continues it"
 """The reason of whatever says that it is running, while nobody holds its lock."""
+NO_PROGRESS = "no progress"
+"""How the warning of a stall begins."""
 
 
 class Status(Value):
@@ -102,8 +104,12 @@ def summarise(folder: Folder, ledger: "Ledger", state: State, reason: str) -> St
         state_hash=ledger.state_hash,
         stalled_steps=max(ledger.steps - ledger.last_progress, 0),
         origin=ledger.origin,
-        warnings=(*ledger.warnings, *_stall(ledger)),
+        warnings=warnings_of(ledger),
     )
+
+
+def warnings_of(ledger: "Ledger") -> tuple[str, ...]:
+    return (*ledger.warnings, *_stall(ledger))
 
 
 def _stall(ledger: "Ledger") -> list[str]:
@@ -111,7 +117,7 @@ def _stall(ledger: "Ledger") -> list[str]:
     patience = ledger.starts[-1].settings.get("stall_warning") if ledger.starts else None
     if not isinstance(patience, int) or ledger.steps - ledger.last_progress < patience:
         return []
-    return [f"no progress: no new milestone, cell or text since step {ledger.last_progress}"]
+    return [f"{NO_PROGRESS}: no new milestone, cell or text since step {ledger.last_progress}"]
 
 
 def stored_status(folder: Folder) -> Status | None:

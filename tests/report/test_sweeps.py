@@ -3,6 +3,8 @@
 import base64
 import csv
 import shutil
+from pathlib import Path
+from random import Random
 from xml.etree import ElementTree
 
 import pytest
@@ -12,16 +14,19 @@ import ch_ray
 from ch_ray import api
 from ch_ray.bench.server import ScriptedServer
 from ch_ray.envs.games.lantern.opening import cartridge
+from ch_ray.envs.tasks.episodes import episode_seed
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.roster import Member, Roster
 from ch_ray.report.measures.gathering import Choices, gather
 from ch_ray.report.page import write_report
-from ch_ray.report.tables.progress import summary
+from ch_ray.report.tables.progress import paired, runs, summary
 from tests.envs.pebble import pebble
-from tests.playing import add, press, scripted, served
+from tests.playing import add, call, press, scripted, served
 from tests.report.hanoi import solution, solver
 from tests.report.test_page import HOSTILE, Page
 from tests.report.trials import rows
+
+GUESS = Path(__file__).parents[1] / "envs/tasks/own/guess.py"
 
 ODD = "=$\\frac{$ _<b>\x1b火"
 PLAYED = {"minimal": 20, "expert": 0, ODD: 1}
@@ -154,6 +159,30 @@ def test_two_cartridges_are_not_pooled_and_only_a_task_has_a_score(played, play,
         *[("gameboy", 1, None)] * 2,
     ]
     assert found[1]["condition"].startswith("minimal rom=LANTERN ")
+
+
+def test_a_task_is_won_by_all_its_episodes_and_conditions_are_paired_by_score(play):
+    def playing(*wins):
+        numbers = [Random(episode_seed(0, at)).randint(1, 9) for at in (1, 2, 3)]
+        guesses = [[each] if won else [each % 9 + 1] * 4 for each, won in zip(numbers, wins, strict=True)]
+        return scripted(*(call("act", action=str(guess)) for each in guesses for guess in each))
+
+    words = (f"task={GUESS}", "episodes=3", "harness=minimal")
+    late = play(playing(False, True, True), *words)
+    whole = play(playing(True, True, True), *words, "harness.name=whole")
+    study = gather([late.folder, whole.folder], Choices())
+    assert [row["won"] for row in rows(summary(study))] == [0, 1]
+    assert [row["score"] for row in rows(runs(study))] == [66.67, 100]
+    assert [each.presses for each in study.trials[0].arrivals if each.name == "completion_1"] == [5]
+    first = rows(paired(study))[0]
+    assert (first["measure"], first["difference"]) == ("score", pytest.approx(33.33))
+
+
+def test_a_run_that_finished_in_a_stall_is_marked_in_the_sweeps_table_and_report(serve, ch, tmp_path):
+    words = (*served(serve(lambda _: press("B"))), "harness=minimal", "stall_warning=2", "limits.steps=4")
+    status, said, _ = ch("sweep", *words, "cluster=inline", f"out={tmp_path}")
+    assert (status, "was reached; nothing new in its last" in said) == (0, True), said
+    assert "no progress" in (tmp_path / "report.html").read_text()
 
 
 def test_runs_that_inherit_edits_by_hand_count_and_the_table_says_so(play, ch):

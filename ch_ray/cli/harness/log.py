@@ -13,6 +13,9 @@ from ch_ray.harness.text import headline
 from ch_ray.journal.ledger import Ledger
 from ch_ray.values import shorten
 
+_REASONS = 3
+"""Of a version's edits. `ch view` has them all."""
+
 
 def declare(parser: ArgumentParser) -> None:
     add_json(parser)
@@ -39,6 +42,9 @@ def execute(arguments: Namespace, ledger: Ledger) -> None:
         say(f"v{version.number:<4} step {version.step:<6} {version.author:<9}{shorten(changes, 200)}")
         if version.reason and version.author != "checks":
             say(f"      {shorten(version.reason, 200)}")
+        for reason in [*dict.fromkeys(edit.reason for edit in version.edits if edit.reason)][:_REASONS]:
+            if reason != version.reason and version.author != "checks":
+                say(f"      {shorten(reason, 200)}")
         for note in () if version.number else ledger.starts[0].notes:
             say(f"      {note}")
         for ruling in rulings[version.number]:

@@ -38,6 +38,7 @@ def draw(groups: Sequence[Group], looks: dict[str, style.Look], name: str) -> st
     amounts = [cost(trial.digest.bill) for cost in costs.values() for trial in trials]
     lone = [group for group in groups if not group.trials[1:]]
     lowest = 0 if lone else max(0, min(_completion(trial).low for trial in trials) - 0.15)
+    highest = min(1, max(_completion(trial).low for trial in trials) + 0.15)
     for axes, (label, cost) in zip(row, costs.items(), strict=True):
         logarithmic = style.amount_axis(axes, min(amounts), max(amounts), unit)
         points = [
@@ -47,7 +48,9 @@ def draw(groups: Sequence[Group], looks: dict[str, style.Look], name: str) -> st
         axes.step(
             [*xs, axes.get_xlim()[1]], [*ys, ys[-1]], "--", where="post", color=style.GREY, linewidth=0.8
         )
-        axes.set(xlabel=label + " (log scale)" * logarithmic, ylim=(lowest, 1.05 - lowest / 20))
+        axes.set(
+            xlabel=label + " (log scale)" * logarithmic, ylim=(lowest, highest + (highest - lowest) / 20)
+        )
     for group in lone:
         _way(row[0], group.trials[0], "usd" if unit else "calls", looks[group.condition].colour)
     row[0].set_ylabel("milestones reached")

@@ -34,6 +34,9 @@ def draw(panel: Panel, name: str) -> style.Plate | None:
     for group, (left, right) in zip(groups, rows, strict=True):
         _over_time(left, group, width)
         _most_edited(right, group)
+    highest = max(left.get_ylim()[1] for left, _ in rows)
+    for left, _ in rows:
+        left.set_ylim(0, highest)
     rows[-1][0].set(xlabel="step", xlim=(0, max(-(-steps // width), 1) * width))
     rows[-1][1].set(xlabel="edits")
     rows[-1][1].set_xlim(left=0)

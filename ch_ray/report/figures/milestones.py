@@ -11,7 +11,7 @@ from ch_ray.report.measures.study import Group, Panel, assurance, caveats
 from ch_ray.report.measures.trial import Trial
 
 _MOST_NAMES = 50
-_SIGNS = (("x", "a run ended short"), (">", "median got no further"), ("o", "median is at most this"))
+_SIGNS = (("x", "a run ended short"), (">", "the median ends here"), ("o", "an upper bound of the median"))
 
 
 def draw(panel: Panel, looks: dict[str, style.Look], name: str) -> style.Plate | None:
@@ -62,7 +62,7 @@ def _group(axes: Axes, group: Group, look: style.Look, top: int, lift: float) ->
         weight = {"linewidth": 1.6, "linestyle": look.dashes} if alone else {"linewidth": 0.6, "alpha": 0.45}
         axes.step(xs, ys, where="post", color=look.colour, **weight)
         if not trial.won:
-            axes.plot(xs[-1], ys[-1], "x", color=look.colour, markersize=4.5, clip_on=False, zorder=4)
+            axes.plot(xs[-1], ys[-1], "x", color=look.colour, markersize=5.5, clip_on=False, zorder=7)
             signs.add("x")
     found = (group.estimate(partial(Trial.presses_to_count, count=count)) for count in range(1, top + 1))
     estimates = [each for each in found if each]

@@ -83,7 +83,16 @@ def to_shared_milestone(pair: Pair) -> Contrast | None:
     return None
 
 
+def in_score(pair: Pair) -> Contrast | None:
+    """Of a task, once every run of the pair has finished."""
+    if not all(trial.finished and trial.score for trial in pair.trials):
+        return None
+    ours, theirs = (median(trial.digest.score or 0 for trial in side) for side in (pair.ours, pair.theirs))
+    return Contrast(pair, "the end", ours, theirs)
+
+
 MEASURES: dict[str, Callable[[Pair], Contrast | None]] = {
+    "score": in_score,
     "milestones at equal presses": partial(at_equal, "presses"),
     "milestones at equal dollars": partial(at_equal, "usd"),
     "milestones at equal calls": partial(at_equal, "calls"),

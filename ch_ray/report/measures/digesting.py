@@ -5,6 +5,7 @@ from collections import Counter
 from ch_ray.journal.events import Event, Replied, Started
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.ledger import Ledger, read_run
+from ch_ray.journal.status import warnings_of
 from ch_ray.report.cache import Cache
 from ch_ray.report.measures.activity import Activity
 from ch_ray.report.measures.billing import Billing
@@ -65,6 +66,10 @@ class Digester:
         if start.rom_hash and settings.played != "lantern":
             experiment["rom"] = f"{start.spec.name} {start.rom_hash[:8]}"
         arrivals = sorted(self._arrivals.values(), key=lambda arrival: arrival.presses)
+        if settings.episodes > 1:
+            # Any episode may be lost, so the way to the goal is a first completion, a second, and so on.
+            renamed = zip(arrivals, start.milestones, strict=False)
+            arrivals = [arrival.model_copy(update={"name": name}) for arrival, name in renamed]
         stride = 1
         while ledger.steps > _BINS * stride and stride < _WIDEST:
             stride *= 10
@@ -83,7 +88,7 @@ class Digester:
             hand_edited=ledger.hand_edited,
             forked=ledger.origin is not None,
             bootstrapped=settings.bootstrap is not None,
-            warnings=ledger.warnings,
+            warnings=warnings_of(ledger),
             steps=ledger.steps,
             presses=ledger.presses,
             seconds=ledger.seconds,

@@ -24,19 +24,22 @@ def summary(study: Study) -> Table:
         "Medians. An interval in brackets, left out where the runs agree, holds the true median with the "
         "chance given as its coverage. n counts independent runs. Where a run has not finished, a median "
         "may be known only within bounds. Presses and dollars are all that a run spent, whether or not it "
-        "won, so fewer need not be better." + caveats(study.groups),
+        "won, so fewer need not be better. To win is to reach the last milestone, or to complete every "
+        "episode of a task." + caveats(study.groups),
         [
             *GROUP,
-            *map(Column, ("n", "milestones", "presses")),
+            Column("n"),
+            *[Column("score", "ratio")] * scored,
+            *map(Column, ("milestones", "presses")),
             Column("dollars", "usd"),
             Column("coverage", "share"),
             *map(Column, ("runs", "finished", "won")),
-            *[Column("score", "ratio")] * scored,
         ],
         [
             [
                 *keys(group),
                 group.n,
+                *[group.estimate(lambda trial: trial.score)] * scored,
                 group.estimate(lambda trial: trial.reached if trial.digest.milestones else None),
                 group.estimate(lambda trial: trial.total(trial.presses)),
                 group.estimate(lambda trial: trial.total(trial.digest.bill.usd)),
@@ -44,7 +47,6 @@ def summary(study: Study) -> Table:
                 len(group.trials),
                 sum(trial.finished for trial in group.trials),
                 sum(trial.won for trial in group.trials),
-                *[group.estimate(lambda trial: trial.score)] * scored,
             ]
             for group in study.groups
         ],
@@ -171,6 +173,7 @@ def gaps(study: Study) -> Table:
 
 def runs(study: Study) -> Table:
     rows: list[list[Cell]] = []
+    scored = any(trial.score for trial in study.trials)
     for trial in study.trials:
         digest, why = trial.digest, study.left_out(trial)
         counted = (
@@ -178,9 +181,11 @@ def runs(study: Study) -> Table:
         )
         figures = (len(trial.arrivals), trial.presses, digest.steps, digest.bill.usd, digest.seconds / 3600)
         names = (digest.game, digest.model, trial.condition)
-        rows.append([trial.name, trial.state, counted, *names, *trial.block, *figures, trial.reason])
+        score = [digest.score] * scored
+        rows.append([trial.name, trial.state, counted, *names, *trial.block, *score, *figures, trial.reason])
     for each in study.absences:
-        rows.append([each.name, each.state, "no", None, None, each.condition, *[None] * 7, each.reason])
+        blank = [None] * (7 + scored)
+        rows.append([each.name, each.state, "no", None, None, each.condition, *blank, each.reason])
     return Table(
         "runs",
         "Every run",
@@ -190,6 +195,7 @@ def runs(study: Study) -> Table:
             *GROUP,
             Column("world", "id"),
             Column("seed", "id"),
+            *[Column("score", "ratio")] * scored,
             *map(Column, ("milestones", "presses", "steps")),
             Column("dollars", "usd"),
             Column("hours", "ratio"),

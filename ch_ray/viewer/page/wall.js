@@ -9,7 +9,8 @@ import * as say from "./words.js";
 const STATES = ["failed", "stalled", "running", "waiting", "stopped", "finished"];
 const names = new Intl.Collator("en", { numeric: true });
 const most = (value) => (a, b) => value(b.status) - value(a.status);
-const reached = (status) => status.milestones.length / (status.milestones_total || 1);
+const reached = (status) =>
+  (status.score === null ? status.milestones.length / (status.milestones_total || 1) : status.score / 100);
 const ORDERS = {
   name: ["Name", (a, b) => names.compare(a.member.name, b.member.name)],
   progress: ["Progress", (a, b) => most(reached)(a, b) ||
@@ -60,7 +61,8 @@ export function wallPage(site, signal) {
 
   function arrange() {
     const all = [...cards.values()];
-    const having = (state) => all.filter((each) => state === "all" || say.state(each.status) === state);
+    const having = (state) => all.filter((each) => state === "all" || say.state(each.status) === state ||
+      (state === "stalled" && say.hasStalled(each.status)));
     const counts = ["all", ...STATES].map((state) => [state, having(state).length])
       .filter(([state, count]) => count || state === view.state);
     const labels = counts.map(([state, count]) => [state, [state, h("span.count", say.number(count))]]);
@@ -123,14 +125,16 @@ async function showScreen(card) {
 function facts(member, status) {
   const state = say.state(status);
   const last = status.milestones.at(-1);
-  const stalled = state === "stalled" || (status.stalled_steps >= 20 && state !== "finished");
+  const progress = status.score !== null ? `score ${status.score.toFixed(1)}`
+    : last ? say.milestone(last.name) : "no milestone yet";
+  const stalled = say.hasStalled(status) || (status.stalled_steps >= 20 && state !== "finished");
   const doing = state === "running" || state === "stalled" ? status.location || status.reason : status.reason;
   return [
     h(".line", h("b", { title: cell(member) }, member.name.split(/(?<=,)/).map((part) => [part, h("wbr")]))),
     h(".line", pill(state), h("span.faint.grow", { title: doing }, doing)),
     status.milestones_total && [
       h(".bar", { style: { "--share": reached(status) } }),
-      h(".line", h("span.grow", last ? say.milestone(last.name) : "no milestone yet"),
+      h(".line", h("span.grow", progress),
         h("span.tally", `${status.milestones.length}/${status.milestones_total}`)),
     ],
     h(".line.faint", h("span.grow", `${say.count(status.steps, "step")} · ${say.presses(status.presses)}`),

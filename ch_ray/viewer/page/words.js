@@ -31,5 +31,7 @@ export const author = (name) => AUTHORS[name] ?? `the ${name}`;
 export function state(status) {
   if (status.state !== "running") return status.state;
   if (status.reason.startsWith("waiting")) return "waiting";
-  return status.warnings.some((each) => each.startsWith("no progress")) ? "stalled" : "running";
+  return hasStalled(status) ? "stalled" : "running";
 }
+
+export const hasStalled = (status) => status.warnings.some((each) => each.startsWith("no progress"));
