@@ -6,6 +6,7 @@ any cluster, wherever its files were unpacked. Whatever reads a user's file find
 
 import json
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -29,6 +30,11 @@ def locate(name: str | Path) -> Path:
 def absolute(name: str) -> str:
     """What the name means on the machine where it was typed. Raises as `locate` does."""
     return _original(name) or str(Path(name).expanduser().resolve())
+
+
+def child_environment() -> dict[str, str]:
+    """For another Python, so that it imports what this one does, from any working directory."""
+    return os.environ | {"PYTHONPATH": os.pathsep.join(str(Path(each).absolute()) for each in sys.path)}
 
 
 def cache_folder() -> Path:

@@ -53,6 +53,16 @@ def nearest(word: str, choices: Iterable[str]) -> str:
     return f" Did you mean {close[0]}?" if close else ""
 
 
+def counted(number: int, noun: str) -> str:
+    ending = "es" if noun.endswith("s") else "s"
+    return f"{number:,} {noun}{ending * (number != 1)}"
+
+
+def last_line(text: str) -> str:
+    """Where a traceback or a log says what went wrong."""
+    return text.strip().rpartition("\n")[2]
+
+
 def shorten(text: str, length: int) -> str:
     """The text on one line of at most `length` characters."""
     line = " ".join(text[: length * 8].split())

@@ -11,8 +11,9 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from ch_ray.cli.words import counted, place, printable, rows, say
+from ch_ray.cli.words import place, printable, rows, say
 from ch_ray.journal.status import Status
+from ch_ray.values import counted
 
 T = TypeVar("T")
 

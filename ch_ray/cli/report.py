@@ -46,11 +46,11 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> int:
-    from ch_ray.cli.words import counted
     from ch_ray.loading import find_folder
     from ch_ray.report.measures.gathering import Choices
     from ch_ray.report.paper import require_writable
     from ch_ray.report.reporting import Reporter
+    from ch_ray.values import counted
 
     folders = [arguments.dir, *map(find_folder, arguments.others)]
     to = open_folder(arguments.to or "comparison") if arguments.to or folders[1:] else folders[0]

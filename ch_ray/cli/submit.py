@@ -40,7 +40,9 @@ def declare(parser: ArgumentParser) -> None:
         help="as for the command of that name; for follow and stop, a job's id or its out=",
     )
     parser.add_argument(
-        "--address", metavar="URL", help="the head's dashboard; by default RAY_ADDRESS, or this machine's"
+        "--address",
+        metavar="URL",
+        help="the head's dashboard; by default RAY_API_SERVER_ADDRESS, RAY_ADDRESS, or this machine's",
     )
     add_config(parser)
     parser.add_argument("--detach", action="store_true", help="return once the job is sent")

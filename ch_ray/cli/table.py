@@ -9,9 +9,10 @@ from rich.text import Text
 
 from ch_ray.cli.display import showing
 from ch_ray.cli.students import student_lines, student_news
-from ch_ray.cli.words import counted, printable
+from ch_ray.cli.words import printable
 from ch_ray.journal.roster import SweepStatus, phase
 from ch_ray.journal.status import NO_PROGRESS, Status
+from ch_ray.values import counted
 
 _Row = dict[str, str]
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from ch_ray.cli.words import columns, counted
+from ch_ray.cli.words import columns
 from ch_ray.journal.tree import RoundStatus, TreeStatus
+from ch_ray.values import counted
 
 _HEADS = ("round", "train", "unseen", "train, prepared", "unseen, prepared", "worlds", "kept", "inherited")
 _EVERY = 50

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ch_ray.journal.status import Status
+from ch_ray.values import counted
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -20,11 +21,6 @@ def say(text: str) -> None:
 def columns(rows: Sequence[Sequence[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-
-
-def counted(number: int, noun: str) -> str:
-    ending = "es" if noun.endswith("s") else "s"
-    return f"{number:,} {noun}{ending * (number != 1)}"
 
 
 def place(status: Status) -> str:

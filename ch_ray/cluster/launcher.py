@@ -20,8 +20,9 @@ from pathlib import Path
 
 from ch_ray.cluster.protocol import Attempt, Outcome
 from ch_ray.journal.folder import Folder
+from ch_ray.paths import child_environment
 from ch_ray.runner.crew import Charter, LostError
-from ch_ray.values import shorten
+from ch_ray.values import last_line, shorten
 
 USER_HOME = "CH_RAY_USER_HOME"
 """Where an actor finds the real home, with its model cache and cloud credentials."""
@@ -62,9 +63,7 @@ class Driver:
             str(theirs.fileno()),
             str(self._scratch),
         ]
-        environment = os.environ | {
-            "PYTHONPATH": os.pathsep.join(str(Path(each).absolute()) for each in sys.path)
-        }
+        environment = child_environment()
         with theirs, (self._scratch / "driver.log").open("wb") as log:
             self._process = subprocess.Popen(
                 [*command, "attach" if attach else "local"],
@@ -132,7 +131,7 @@ class Driver:
         finally:
             said = ""
             with suppress(OSError):
-                said = (self._scratch / "driver.log").read_text(errors="replace").strip().rpartition("\n")[2]
+                said = last_line((self._scratch / "driver.log").read_text(errors="replace"))
             with self._lock:
                 self.alive = False
                 self.waiting.clear()

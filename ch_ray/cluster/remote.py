@@ -8,7 +8,7 @@ from ray.exceptions import RayActorError, RayError, RayTaskError, Unserializable
 
 from ch_ray.errors import RunError
 from ch_ray.runner.crew import LostError
-from ch_ray.values import shorten
+from ch_ray.values import last_line, shorten
 
 
 class Remote:
@@ -51,4 +51,4 @@ def _plain(error: BaseException) -> BaseException:
 
 def _last_line(error: RayError) -> str:
     """Ray's message ends with the traceback, and that with the cause."""
-    return shorten(str(error).strip().rpartition("\n")[2], 300)
+    return shorten(last_line(str(error)), 300)

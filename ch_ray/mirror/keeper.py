@@ -1,7 +1,6 @@
 """The caller's side: starts the mirror's process, starts it again if it dies, and passes its warnings on."""
 
 import logging
-import os
 import pickle
 import signal
 import subprocess
@@ -10,10 +9,10 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 from ch_ray.errors import UsageError
 from ch_ray.journal.folder import Folder
+from ch_ray.paths import child_environment
 from ch_ray.runner.wandb import WandbSettings
 
 _LOG = logging.getLogger("ch_ray.mirror")
@@ -87,14 +86,13 @@ class _Keeper:
             pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
 
     def _attempt(self) -> int:
-        path = os.pathsep.join(str(Path(each).absolute()) for each in sys.path)
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", "ch_ray.mirror.process"],
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": path},
+            env=child_environment(),
             # Ctrl-C is for the run, whose last steps are still to be sent.
             start_new_session=True,
         )

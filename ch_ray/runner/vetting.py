@@ -146,7 +146,7 @@ def _lines(start: Opening, game: Game[Reader], outcome: Outcome) -> Iterator[str
         "code": f"ch_ray {code_version()}, {game.identity.partition(',')[0]}",
         "machine": f"Python {platform.python_version()}, {platform.system()} {platform.machine()}",
         "played": f"{outcome.intro} presses to the first step; then {maps}" if maps else "no step",
-        "agreed": f"{outcome.agreed.total()} steps, with {outcome.moves} moves; towards {agreed or 'nothing'}",
+        "agreed": f"{outcome.agreed.total()} steps ({outcome.moves} moves), towards {agreed or 'nothing'}",
         "excused": f"{outcome.excused} steps that met a person, a fight or a script",
         "reached": ", ".join(outcome.milestones) or "no milestone",
     }

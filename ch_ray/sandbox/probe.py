@@ -1,6 +1,7 @@
 """The start-up test: a script that tries, harmlessly, what no script may do."""
 
 from ch_ray.sandbox.protocol import Script, Verdict
+from ch_ray.values import last_line
 
 _CODE = """
 import os, resource, socket, sys
@@ -35,5 +36,5 @@ def probe(host: int) -> Script:
 def fault(verdict: Verdict) -> str | None:
     """What the probe found wrong, in one line."""
     if verdict.error is not None:
-        return verdict.error.rpartition("\n")[2].rstrip(".")
+        return last_line(verdict.error).rstrip(".")
     return f"a test script could still {verdict.result}" if verdict.result else None

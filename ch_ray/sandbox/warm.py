@@ -11,6 +11,7 @@ from ch_ray.errors import RunError
 from ch_ray.sandbox.child import Child
 from ch_ray.sandbox.text import numpy_folder
 from ch_ray.sandbox.wire import FORKED, READY
+from ch_ray.values import last_line
 
 _BOOT = Path(__file__).parent / "inside" / "boot.py"
 _START_SECONDS = 120
@@ -91,5 +92,5 @@ class WarmProcess:
             while not said.endswith(READY) and (data := self._control.recv(4096)):
                 said += data
         if not said.endswith(READY):
-            cause = said.decode(errors="replace").strip().rpartition("\n")[2] or "it gave no reason"
+            cause = last_line(said.decode(errors="replace")) or "it gave no reason"
             raise RunError(f"The sandbox for skills could not start {sys.executable}: {cause}")

@@ -17,6 +17,7 @@ from ch_ray.runner.settings import RunSettings
 from ch_ray.training.checks import check_roles, check_server, check_training
 from ch_ray.training.plan import Layout, lay_out
 from ch_ray.training.words import Training, read_training
+from ch_ray.values import counted
 
 _READ = {"judge": 3000, "teacher": 6000}
 _WRITTEN = 600
@@ -76,10 +77,13 @@ def _plan(training: Training, layout: Layout) -> Iterator[tuple[str, str]]:
         runs, who = len(layout.lanes), "the oracle" if loop.offline else "the student"
         fed = f"{students} students" if students > 1 else "one student"
         again = ", each from the game's start" if loop.reset else ""
-        yield "Play", f"{loop.iterations} iterations of {loop.steps:,} steps by {who}{again}"
+        yield (
+            "Play",
+            f"{counted(loop.iterations, 'iteration')} of {counted(loop.steps, 'step')} by {who}{again}",
+        )
         yield "Runs", f"{runs} of {training.student.played}, for {fed}"
         yield "Harness", _harness(training.student)
-        yield "Training", f"train.loss={train.loss}, {train.epochs} epochs at {train.rate:g}"
+        yield "Training", f"train.loss={train.loss}, {counted(train.epochs, 'epoch')} at {train.rate:g}"
 
 
 def _harness(student: RunSettings) -> str:

@@ -13,6 +13,7 @@ from pathlib import Path
 import psutil
 
 from ch_ray.bench.hosted import keyless_environment
+from ch_ray.values import last_line
 
 GROUP = "process group"
 TARGETS = ("Agent", "Emulator", "Refiner", "HarnessStore", GROUP)
@@ -68,7 +69,7 @@ class Victim:
 
     @property
     def last_words(self) -> str:
-        return self._log.read_text(errors="replace").strip().rpartition("\n")[2]
+        return last_line(self._log.read_text(errors="replace"))
 
     def kill(self, target: str) -> bool:
         """False if there is no such process just now. After the group, the same command is given at once."""

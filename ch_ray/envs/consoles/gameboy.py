@@ -3,6 +3,7 @@
 import hashlib
 import io
 import warnings
+import weakref
 from importlib.metadata import version
 
 from PIL import Image
@@ -52,6 +53,8 @@ class GameBoy:
             sound_emulated=False,
             log_level=_SILENT,
         )
+        # One that is left to stop itself does so after Python has begun to exit, and prints errors.
+        self._stop = weakref.finalize(self, self._pyboy.stop, save=False)
         if rom[0x147] in _WITH_CLOCK:
             # Unlocked, it follows the host's clock across a save and a load.
             self._pyboy.rtc_lock_experimental(True)
@@ -138,7 +141,7 @@ class GameBoy:
         self.load(b"".join(current.values()) if is_current else pyboy_state.upgrade(theirs, ours))
 
     def close(self) -> None:
-        self._pyboy.stop(save=False)
+        self._stop()
 
     def _locate(self, address: int) -> tuple[int | None, int]:
         bank, start = unbanked(address)

@@ -146,7 +146,7 @@ def _mismatch(snapshot: bytes, stamp: bytes) -> str:
     if not ended or len(theirs) != len(ours) or not "".join(theirs).isprintable() or theirs == ours:
         return "it is truncated or damaged. Copy it again."
     if theirs[-1] != ours[-1]:
-        return "it is of another game or world. Give rom= the cartridge of the run that it came from."
+        return "it is of another game or world. Give the world= or rom= of the run that it came from."
     return (
         f"it was saved as {' by '.join(theirs[:-1])}, and this version reads {' by '.join(ours[:-1])}. "
         "`ch fork` can start from the run that it came from."

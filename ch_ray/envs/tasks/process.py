@@ -17,7 +17,7 @@ from pydantic import ConfigDict, Field, ValidationError
 from ch_ray.envs.protocol import IllegalActionError
 from ch_ray.envs.tasks.task import Seen, Task
 from ch_ray.errors import RunError, UsageError
-from ch_ray.values import JsonObject, Value, explain, shorten
+from ch_ray.values import JsonObject, Value, explain, last_line, shorten
 
 _LONGEST_ANSWER = 16 << 20
 _PARTING_SECONDS = 2
@@ -143,5 +143,5 @@ class ProcessTask(Task):
     def _failure(self, what: str) -> RunError:
         size = os.fstat(self._errors.fileno()).st_size
         said = os.pread(self._errors.fileno(), 2000, max(size - 2000, 0)).decode(errors="replace").strip()
-        last = f" Its last words: {shorten(said.splitlines()[-1], 200)}" if said else ""
+        last = f" Its last words: {shorten(last_line(said), 200)}" if said else ""
         return RunError(f"The task's command, {self._name}, {what}.{last}")

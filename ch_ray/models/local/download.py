@@ -6,10 +6,10 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 
 from ch_ray.errors import RunError, UsageError
 from ch_ray.models.local.files import fetch_files
+from ch_ray.paths import child_environment
 
 
 def download(name: str, abandon: Callable[[], object]) -> None:
@@ -18,7 +18,7 @@ def download(name: str, abandon: Callable[[], object]) -> None:
         [sys.executable, "-P", "-m", __name__, name],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(str(Path(each).absolute()) for each in sys.path)},
+        env=child_environment(),
         start_new_session=True,
     ) as process:
         try:

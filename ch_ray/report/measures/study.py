@@ -164,7 +164,7 @@ def inheritance(groups: Iterable[Group]) -> str:
 
 def mixtures(groups: Iterable[Group]) -> list[str]:
     """A sentence for each file that was edited between the runs of one condition."""
-    found = []
+    found: list[str] = []
     for group in groups:
         versions = Counter(
             name for name, _ in {each for t in group.trials for each in t.digest.sources.items()}

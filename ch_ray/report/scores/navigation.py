@@ -19,7 +19,7 @@ from ch_ray.report.scores.targets import WAYPOINTS, target_of
 from ch_ray.sandbox.protocol import Script
 from ch_ray.sandbox.sandbox import Sandbox
 from ch_ray.sandbox.settings import SandboxSettings
-from ch_ray.values import JsonObject, shorten
+from ch_ray.values import JsonObject, last_line, shorten
 
 LIMITS = SandboxSettings(cpu_seconds=2, seconds=10)
 """Tighter than a run's, since a skill that hangs does so on every case. Always confined."""
@@ -71,7 +71,7 @@ class Examiner:
             distance_left=sum(each.left for each in tries) / sum(each.shortest for each in tries),
             extra_presses=sum(each.presses for each in reached) / shortest - 1 if reached else None,
             errors=len(errors),
-            first_error=shorten(errors[0].strip().splitlines()[-1], 200) if errors else None,
+            first_error=shorten(last_line(errors[0]), 200) if errors else None,
         )
 
     def _try(self, candidate: Candidate, case: Case, seed: int) -> _Try:

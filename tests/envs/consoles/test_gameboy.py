@@ -5,6 +5,7 @@ import pytest
 from ch_ray.envs.consoles.gameboy import GameBoy
 from ch_ray.envs.consoles.protocol import banked
 from ch_ray.envs.games.lantern.opening import cartridge
+from tests.processes import ch
 
 
 @pytest.fixture
@@ -46,3 +47,8 @@ def test_a_bank_of_work_ram_is_read_whichever_is_switched_in():
     assert console.byte(banked(5, 0xDFFF)) == ord("b")
     assert console.ram() != before
     assert len(before) == 0x8000 + 0x7F
+
+
+def test_one_that_a_mistake_leaves_open_says_nothing_as_python_exits(tmp_path):
+    said = ch("run", "goal=nope", "player=random", "harness=minimal", f"out={tmp_path}").stderr
+    assert (said.startswith("ch: goal=nope"), said.count("\n")) == (True, 1), said
