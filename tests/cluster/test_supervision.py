@@ -24,6 +24,14 @@ def past_step(out, step):
     return lambda: (status := stored_status(Folder(out))) and status.steps >= step
 
 
+def sockets_of(process):
+    try:
+        return process.net_connections("inet")
+    except psutil.AccessDenied:
+        # Only root can look into the sandbox, which can open none.
+        return []
+
+
 def is_loopback(address):
     parsed = ipaddress.ip_address(address)
     return (getattr(parsed, "ipv4_mapped", None) or parsed).is_loopback
@@ -41,7 +49,7 @@ def test_a_stop_mid_skill_is_clean_and_leaves_no_process(serve, tmp_path, monkey
     server = serve(scripted(press("LEFT"), skill("import time; time.sleep(100)")))
     with launched("run", *served(server), f"cluster={cluster}", f"out={tmp_path}") as process:
         wait_for(lambda: len(server.requests) == 2)
-        sockets = [each for member in process.family() for each in member.net_connections("inet")]
+        sockets = [each for member in process.family() for each in sockets_of(member)]
         if cluster == "local":
             assert {process.actor(name).nice() for name in ACTORS} == {os.nice(0)}
             assert any(each.status == psutil.CONN_LISTEN for each in sockets)

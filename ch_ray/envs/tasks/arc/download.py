@@ -36,8 +36,8 @@ def find_download(folder: str) -> Download:
     if len(found) != 1:
         cause = f"it holds {len(found)}" if found else f"it has no {_METADATA}"
         cause = cause if root.is_dir() else "there is no such folder"
-        example = Path(folder, found[0].parent.name) if found else "GAME_FOLDER"
-        raise UsageError(f"task=arc:{folder} is not one game: {cause}. Give task=arc:{example}.")
+        way = f"one such as task=arc:{Path(folder, found[0].parent.name)}" if found else "a game's own folder"
+        raise UsageError(f"task=arc:{folder} is not one game: {cause}. Give {way}.")
     text = read_file("task", str(found[0]))
     try:
         metadata = _Metadata.model_validate_json(text.decode(detect_encoding(text), errors="replace"))
