@@ -1,6 +1,6 @@
-"""A run that is added to a sweep must begin from the same files as those that it will be pooled with."""
+"""The runs of a sweep are pooled, so each must begin from the same files as those before it."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
 from ch_ray.envs.files import is_there
 from ch_ray.envs.own_code import own_code_version
@@ -14,45 +14,54 @@ from ch_ray.runner.beginning import begin, tree_named
 from ch_ray.runner.kept import files_to_keep
 from ch_ray.runner.settings import RunSettings
 
-
-def check_same_files(added: Sequence[RunSettings], earlier: Sequence[tuple[RunSettings, Folder]]) -> None:
-    """Raises `UsageError`. Each file is held against one run that began from a file of that name."""
-    for names, check in _CHECKS:
-        unchecked = {key: settings for settings in added if (key := names(settings))}
-        for settings, run in earlier:
-            if names(settings) in unchecked and (first := first_start(run)):
-                check(unchecked.pop(names(settings)), run, first)
+Member = tuple[RunSettings, Folder]
 
 
-def _check_game(added: RunSettings, run: Folder, first: Started) -> None:
-    if not added.rom or is_there(added.rom):
-        ledger = Ledger()
-        ledger.starts.append(first)
-        files_to_keep(run, ledger, added)
-    # A run that was continued after its code was mended has played that version too.
-    played = (event.own_code for event in read_events(run) if isinstance(event, Started))
-    if first.own_code and (now := own_code_version(added)) and now not in played:
+def check_same_files(asked: Sequence[tuple[RunSettings, Folder | None]], earlier: Sequence[Member]) -> None:
+    """Raises `UsageError`. A run that is asked for has no folder if this command adds it."""
+    every = [settings for settings, _ in asked]
+    for settings, run, first in _beside(every, earlier, _game):
+        if not settings.rom or is_there(settings.rom):
+            ledger = Ledger()
+            ledger.starts.append(first)
+            files_to_keep(run, ledger, settings)
+    for settings, run, _ in _beside(every, earlier, lambda each: tuple(m.adapter for m in each.models)):
+        check_adapters(settings, run)
+    # A run that has begun has its own copy of its harness.
+    heirs = (each for each, run in asked if each.bootstrap and not (run and run.list("journal")))
+    for found in _beside(heirs, earlier, lambda each: (each.bootstrap, each.harness, each.played)):
+        _check_harness(*found)
+    # A sweep may be continued once a fault in the user's code is mended. Its report then says so.
+    for found in _beside((each for each, run in asked if not run), earlier, _game):
+        _check_code(*found)
+
+
+def _game(settings: RunSettings) -> Hashable:
+    return str(settings.unplaced), settings.state, settings.symbols, settings.maze
+
+
+def _beside(
+    asked: Iterable[RunSettings], earlier: Sequence[Member], key: Callable[[RunSettings], Hashable]
+) -> Iterator[tuple[RunSettings, Folder, Started]]:
+    """For each key, one of those asked for, with an earlier run that has begun and how it began."""
+    unmatched = {key(settings): settings for settings in asked}
+    for settings, run in earlier:
+        if key(settings) in unmatched and (first := first_start(run)):
+            yield unmatched.pop(key(settings)), run, first
+
+
+def _check_harness(settings: RunSettings, run: Folder, first: Started) -> None:
+    if not tree_named(settings) and first.version and begin(settings).version.hash != first.version.hash:
         raise UsageError(
-            f"Your code has changed since {run} played it: it was {first.own_code}, and is {now}. "
-            "The runs could not be compared, so restore it, or give another out=."
-        )
-
-
-def _check_harness(added: RunSettings, run: Folder, first: Started) -> None:
-    if not tree_named(added) and first.version and begin(added).version.hash != first.version.hash:
-        raise UsageError(
-            f"bootstrap={added.bootstrap} has changed since {run} began from it. Give another out=, or "
+            f"bootstrap={settings.bootstrap} has changed since {run} began from it. Give another out=, or "
             f"restore it: `ch harness export {run} FOLDER --version 0` writes what that run had."
         )
 
 
-_CHECKS: tuple[
-    tuple[Callable[[RunSettings], Hashable], Callable[[RunSettings, Folder, Started], None]], ...
-] = (
-    (lambda run: (run.played, run.state, run.symbols, run.maze), _check_game),
-    (lambda run: run.bootstrap and (run.bootstrap, run.harness, run.played), _check_harness),
-    (
-        lambda run: tuple(each.adapter for each in run.models),
-        lambda added, run, _: check_adapters(added, run),
-    ),
-)
+def _check_code(settings: RunSettings, run: Folder, first: Started) -> None:
+    played = (event.own_code for event in read_events(run) if isinstance(event, Started))
+    if first.own_code and (now := own_code_version(settings)) and now not in played:
+        raise UsageError(
+            f"Your code has changed since {run} played it: it was {first.own_code}, and is {now}. "
+            "The runs could not be compared, so restore it, or give another out=."
+        )

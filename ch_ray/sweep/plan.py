@@ -28,9 +28,10 @@ def plan_sweep(grid: Grid, folder: Folder | None) -> Plan:
     earlier = _earlier(folder, asked) if folder else {}
     if folder and earlier:
         check_same_study(folder, grid, [point for point, _ in earlier.values()])
+        runs = {identity: member_folder(folder, member.name) for identity, (_, member) in earlier.items()}
         check_same_files(
-            [point.settings for identity, point in asked.items() if identity not in earlier],
-            [(point.settings, member_folder(folder, each.name)) for point, each in earlier.values()],
+            [(point.settings, runs.get(identity)) for identity, point in asked.items()],
+            [(point.settings, runs[identity]) for identity, (point, _) in earlier.items()],
         )
     points = {identity: point for identity, (point, _) in earlier.items()} | asked
     table = dict(zip(points, cells(list(points.values())), strict=True))

@@ -216,6 +216,23 @@ def test_an_added_seed_must_have_the_rom_of_the_others_wherever_it_now_is(sweep,
     assert sweep(scripted(), *words, "seed=0,1", f"rom={moved}").status.reason == "2 finished"
 
 
+def test_a_run_that_has_waited_must_have_the_rom_of_the_others_too(sweep, tmp_path):
+    words = [*wick(tmp_path), "harness=minimal", "limits.steps=1", "check_rom=false", "seed=0,1"]
+    shutil.rmtree(sweep(scripted(), *words).status.runs[1].dir)
+    (tmp_path / "wick.gb").write_bytes(cartridge(1))
+    with pytest.raises(UsageError, match=r"wick\.gb is not the ROM that .*-s0 began with"):
+        sweep(scripted(), *words)
+
+
+def test_two_tasks_with_one_class_name_are_not_taken_for_an_edit(sweep, tmp_path):
+    code = (Path(__file__).parents[1] / "envs/tasks/own/guess.py").read_text()
+    for name, budget in (("easy", 9), ("hard", 2)):
+        (tmp_path / f"{name}.py").write_text(code.replace("budget = 4", f"budget = {budget}"))
+    words = [f"task={tmp_path}/easy.py:Guess,{tmp_path}/hard.py:Guess", "player=random", "harness=minimal"]
+    sweep(scripted(), *words)
+    assert sweep(scripted(), *words, "seed=0,1").status.reason == "4 finished"
+
+
 def test_an_added_seed_must_have_the_bundle_of_the_others(sweep, ch, tmp_path):
     bundle = tmp_path / "mended"
     ch("harness", "export", sweep(scripted(), "limits.steps=1", out="first").status.runs[0].dir, bundle)
