@@ -9,8 +9,8 @@ examples:
   ch run task=hanoi model=openai model.base_url=http://127.0.0.1:8000/v1 model.name=NAME
 
 main settings:
-  model     tiny, tiny-trained, local, gemini-pro, gemini-flash, gemini-flash-lite, openai, vllm,
-            anthropic, relay
+  model     tiny, tiny-trained, local, gemini-pro, gemini-flash, gemini-flash-lite, gpt-sol, openai,
+            vllm, anthropic, relay
   harness   continual, verified, minimal, expert, starter, modules, reflexion, voyager, gepa;
             bootstrap-frozen or bootstrap-updating, with bootstrap=PATH
   game      lantern, red, blue, yellow, crystal, emerald, gameboy; all but lantern need rom=FILE

@@ -13,6 +13,7 @@ _FLAWS: dict[str | None, Flaw] = {
     "length": "truncated",
     "repetition": "truncated",
     "content_filter": "blocked",
+    "error": "malformed",
 }
 
 # For a server that counts nothing. Zero would keep a spending limit from ever being reached.
@@ -60,11 +61,6 @@ class Choice(BaseModel):
         return sum(token.logprob for token in tokens) if tokens else None
 
     @property
-    def abandoned(self) -> bool:
-        """vLLM as it shuts down, and a gateway whose provider fails, answer 200 with what they had so far."""
-        return self.finish_reason in ("abort", "error")
-
-    @property
     def flaw(self) -> Flaw | None:
         return "blocked" if self.message and self.message.refusal else _FLAWS.get(self.finish_reason)
 
@@ -94,11 +90,20 @@ class Completion(BaseModel):
     usage: Counts | None = None
     model: str | None = None
 
+    @property
+    def abandoned(self) -> bool:
+        """vLLM as it shuts down, and a gateway whose provider fails, answer 200 with what they had so far.
+
+        An error that was billed is a flawed reply instead, or no budget would see what its retries cost.
+        """
+        reasons = {choice.finish_reason for choice in self.choices}
+        return "abort" in reasons or ("error" in reasons and not (self.usage and self.usage.prompt_tokens))
+
     def counts(self, request: Request, message: Assistant) -> tuple[Usage, int]:
         """With the tokens that were written to the cache."""
         counts = self.usage or Counts()
         if not counts.prompt_tokens:
-            return _estimate(request, message), 0
+            return estimate_usage(request, message), 0
         details = counts.prompt_tokens_details or _PromptDetails()
         # Some servers leave thinking out of the completion's count, but not out of the total.
         output = max(counts.completion_tokens or 0, (counts.total_tokens or 0) - counts.prompt_tokens)
@@ -169,7 +174,7 @@ def _decode_call(call: _ToolCall) -> Call:
     return Call(id=str(call.id or ""), name=call.function.name or "", arguments=arguments)
 
 
-def _estimate(request: Request, reply: Assistant) -> Usage:
+def estimate_usage(request: Request, reply: Assistant) -> Usage:
     def tokens(message: Message) -> int:
         calls = message.calls if isinstance(message, Assistant) else ()
         characters = len(message.text) + sum(len(call.name) + len(call.arguments) for call in calls)

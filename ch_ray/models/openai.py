@@ -56,7 +56,7 @@ class OpenAIModel(SdkModel):
             case {"error": {"code": int(status)}} if 400 <= status < 600:
                 return self.refusal(response, status)
         completion = self.parse(Completion, response.text)
-        if any(choice.abandoned for choice in completion.choices):
+        if completion.abandoned:
             raise self.abandoned()
         return completion
 
@@ -77,6 +77,6 @@ class OpenAIModel(SdkModel):
         answer = self.parse(responses.Answer, response.text)
         if answer.failure:
             return self.refusal(response, answer.failure)
-        usage, cache_written = answer.counts()
         message = answer.message(request, self.settings.name)
+        usage, cache_written = answer.counts(request, message)
         return self.billed(message, answer.flaw, usage, answer.model, cache_written)

@@ -7,6 +7,7 @@ from openai.types.responses import ResponseInputItemParam
 from openai.types.responses.response_create_params import ResponseCreateParamsNonStreaming
 from pydantic import BaseModel
 
+from ch_ray.models.completions import estimate_usage
 from ch_ray.models.history import data_url, identify, keep, kept_for, sound_arguments, spoken
 from ch_ray.models.protocol import Assistant, Call, Flaw, Message, Request, Result, Usage
 from ch_ray.models.settings import ModelSettings
@@ -16,14 +17,14 @@ _STATUSES: dict[str | None, int] = {"server_error": 500, "rate_limit_exceeded": 
 
 
 class _Cache(BaseModel):
-    cached_tokens: int = 0
-    cache_write_tokens: int = 0
+    cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
 
 
 class _Counts(BaseModel):
-    input_tokens: int = 0
-    input_tokens_details: _Cache = _Cache()
-    output_tokens: int = 0
+    input_tokens: int | None = None
+    input_tokens_details: _Cache | None = None
+    output_tokens: int | None = None
 
 
 class _Error(BaseModel):
@@ -46,20 +47,22 @@ class Answer(BaseModel):
     @property
     def failure(self) -> int | None:
         """The HTTP status that its error stands for."""
-        return _STATUSES.get(self.error.code, 400) if self.error else None
+        return _STATUSES.get(self.error.code, 400) if self.error and self.error.code else None
 
     @property
     def flaw(self) -> Flaw | None:
-        if self.incomplete_details:
+        if self.incomplete_details and self.incomplete_details.reason:
             return "blocked" if self.incomplete_details.reason == "content_filter" else "truncated"
         return "blocked" if any(self._said("refusal")) else None
 
-    def counts(self) -> tuple[Usage, int]:
+    def counts(self, request: Request, message: Assistant) -> tuple[Usage, int]:
         """With the tokens that were written to the cache."""
         counts = self.usage or _Counts()
-        cache = counts.input_tokens_details
-        usage = Usage(input=counts.input_tokens, cached=cache.cached_tokens, output=counts.output_tokens)
-        return usage, cache.cache_write_tokens
+        if not counts.input_tokens:
+            return estimate_usage(request, message), 0
+        cache, output = counts.input_tokens_details or _Cache(), counts.output_tokens or 0
+        usage = Usage(input=counts.input_tokens, cached=cache.cached_tokens or 0, output=output)
+        return usage, cache.cache_write_tokens or 0
 
     def message(self, request: Request, model: str) -> Assistant:
         items: list[JsonObject] = [

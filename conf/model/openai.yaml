@@ -1,3 +1,3 @@
 # OpenAI, or with model.name and model.base_url any server that speaks its API.
 provider: openai
-name: gpt-6.2-sol
+name: gpt-5

@@ -113,7 +113,8 @@ def test_a_long_prompt_moves_the_whole_call_to_the_dearer_tier(keyed):
     ("settings", "expected"),
     [
         (preset("gemini-flash-lite"), 0.25 + 0.025 + 1.5),
-        (preset("openai"), 2 + 0.1 + 10),
+        (preset("openai"), 1.25 + 0.125 + 10),
+        (preset("gpt-sol"), 2 + 0.1 + 10),
         (preset("gemini-flash", base_url=LOOPBACK), 0.5 + 0.05 + 3),
         (preset("gemini-flash", name="gemini-3.1-pro-preview"), 2 + 0.2 + 12),
         (preset("gemini-flash", name="other", base_url=LOOPBACK), 0),

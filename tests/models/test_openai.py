@@ -89,7 +89,13 @@ async def test_overflow_is_recognised_in_other_servers_words(fault):
 @pytest.mark.parametrize("reason", ["abort", "error"])
 async def test_a_reply_that_the_server_gave_up_is_an_outage(reason):
     with pytest.raises(OutageError, match="gave the request up"):
-        await first_reply(completion({"content": "I was ab"}, reason))
+        await first_reply(Fault(200, body={"choices": [{"finish_reason": reason}]}))
+
+
+async def test_an_error_that_was_billed_is_a_flawed_reply_whose_tokens_count():
+    usage = {"prompt_tokens": 70, "completion_tokens": 5}
+    reply = await first_reply(Fault(200, body={"choices": [{"finish_reason": "error"}], "usage": usage}))
+    assert (reply.flaw, reply.usage.input, reply.usage.output) == ("malformed", 70, 5)
 
 
 @pytest.mark.parametrize(

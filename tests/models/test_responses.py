@@ -95,3 +95,13 @@ async def test_tokens_written_to_the_cache_have_their_own_price():
     price = {"input": 2, "cached": 0.1, "cache_write": 2.5, "output": 10}
     async with served("responses", answer, price=price) as (model, _):
         assert (await model.reply(OPENING)).usd == pytest.approx((200 + 60 + 750 + 100) / 1e6)
+
+
+@pytest.mark.parametrize("usage", [None, {"input_tokens": 9, "input_tokens_details": None}])
+async def test_a_proxys_nulls_and_empty_objects_spoil_no_reply_and_make_none_free(usage):
+    async with served("responses", response(CALL, usage=usage, error={}, incomplete_details={})) as (
+        model,
+        _,
+    ):
+        reply = await model.reply(OPENING)
+    assert (reply.flaw, len(reply.message.calls), reply.usage.input > 0) == (None, 1, True)

@@ -104,7 +104,9 @@ class VllmModel(OpenAIModel):
                 f"({len(generation.prompt_token_ids)} against {len(prompt.tokens)}): it expands images in "
                 "another way. Give it the --mm-processor-kwargs of docs/models.md, or say model.vision=false."
             )
-        if not generation.choices or any(each.abandoned for each in generation.choices):
+        if not generation.choices or any(
+            each.finish_reason in ("abort", "error") for each in generation.choices
+        ):
             raise self.abandoned()
         details = generation.usage.prompt_tokens_details
         usage = Usage(

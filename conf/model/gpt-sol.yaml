@@ -1,0 +1,2 @@
+provider: openai
+name: gpt-6.2-sol
