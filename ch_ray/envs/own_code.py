@@ -22,7 +22,8 @@ def load_code(setting: str, value: str, source: str) -> ModuleType:
     except UsageError:
         raise
     except (Exception, SystemExit) as error:
-        raise UsageError(f"{setting}={value} failed to load{fault_in(source, error)}.") from None
+        way = " A module of your own must be on PYTHONPATH." * isinstance(error, ModuleNotFoundError)
+        raise UsageError(f"{setting}={value} failed to load{fault_in(source, error)}.{way}") from None
 
 
 def own_code_version(settings: EnvSettings) -> str:

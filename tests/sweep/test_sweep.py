@@ -14,6 +14,8 @@ from ch_ray.errors import UsageError
 from ch_ray.journal.folder import Folder
 from ch_ray.journal.inbox import ask_to_stop
 from ch_ray.journal.roster import phase, read_any_status
+from ch_ray.report.measures.gathering import Choices, gather
+from ch_ray.report.tables.progress import summary
 from ch_ray.runner import session
 from tests.envs.games.wick import wick
 from tests.playing import DONE, add, press, role_of, scripted, served, step_of, together
@@ -244,7 +246,8 @@ def test_an_added_seed_must_have_the_bundle_of_the_others(sweep, ch, tmp_path):
         sweep(scripted(), *words, "seed=0,1")
     shutil.rmtree(bundle)
     assert ch("harness", "export", run.dir, bundle, "--version", "0")[0] == 0
-    assert sweep(scripted(), *words, "seed=0,1").status.reason == "2 finished"
+    both = sweep(scripted(), *words, "seed=0,1")
+    assert "began from one harness" in summary(gather([Folder(both.path)], Choices())).note
 
 
 def test_a_task_whose_file_was_edited_takes_no_added_seed_and_its_report_and_replay_say_so(

@@ -1,5 +1,6 @@
 """What is said when a reader raises. At the wrong addresses, or of another game, it can in any way."""
 
+import sysconfig
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +14,7 @@ from ch_ray.values import shorten
 
 T = TypeVar("T")
 
-_PACKAGE = Path(__file__).parents[2]
+_NOT_THEIRS = (f"{Path(__file__).parents[2]}/", sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"))
 
 
 class ReaderError(RunError):
@@ -25,8 +26,9 @@ def fault_of(error: Exception, subject: str = "the reader") -> str:
     if isinstance(error, ReaderError):
         return str(error)
     frames = extract_tb(error.__traceback__)
-    theirs = [each for each in frames if not Path(each.filename).is_relative_to(_PACKAGE)]
-    at = next((each for each in reversed(theirs) if "/lib/python" not in each.filename), frames[-1])
+    theirs = [each for each in frames if not each.filename.startswith(_NOT_THEIRS)]
+    # A lambda at the end is usually a shared way to read memory, and its caller is at fault.
+    at = ([each for each in theirs if each.name != "<lambda>"] or theirs[:1] or frames)[-1]
     cause = shorten(f"{type(error).__name__}: {error}", 160)
     return f"{subject} failed at {Path(at.filename).name}:{at.lineno} with {cause}"
 

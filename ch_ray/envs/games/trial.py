@@ -102,6 +102,10 @@ class _Trial:
             # A fight is taken back, not fought.
             if self._reader.scene().battle or self._press_on(_INTERLUDE_PRESSES) is None:
                 self._game.restore(saved)
+        # A walk may never meet a menu, and most games have one behind START.
+        if "START" in self._game.spec.actions:
+            self._game.act("START")
+            self._game.observe(frame=False)
 
     def _press_on(self, most: int) -> int | None:
         """The presses that it took until the player could walk, if it can."""

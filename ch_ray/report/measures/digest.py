@@ -117,6 +117,8 @@ class Digest(Value):
     score: float | None = None
     """Of a task."""
     inherits_handwork: bool = False
+    inherited_hash: str | None = None
+    """Of the harness that a bootstrap run began from."""
     sources: dict[str, str] = Field(default_factory=dict)
     """The version of each file of the user's that it played or began from, by the file's name."""
 

@@ -105,6 +105,7 @@ class Digester:
             verdicts=ledger.docket.verdicts,
             score=ledger.standing.score if ledger.standing else None,
             inherits_handwork=HANDWORK in ledger.starts[0].notes,
+            inherited_hash=ledger.lineage.versions[0].hash if settings.bootstrap else None,
             sources=_sources(ledger, settings),
             walks=_binned(activity.walks, stride),
         )

@@ -1,7 +1,7 @@
 """The runs of a report, sorted into what may be pooled and what may be compared."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePath
@@ -179,7 +179,14 @@ def mixtures(groups: Iterable[Group]) -> list[str]:
 
 def caveats(groups: Sequence[Group]) -> str:
     """For wherever results stand."""
-    return "".join(f" {each}" for each in mixtures(groups)) + _handwork(groups)
+    return "".join(f" {each}" for each in (*mixtures(groups), *_one_parent(groups))) + _handwork(groups)
+
+
+def _one_parent(groups: Iterable[Group]) -> Iterator[str]:
+    for group in groups:
+        first, *others = (trial.digest.inherited_hash for trial in group.trials)
+        if first and set(others) == {first}:
+            yield f"The runs under {group.condition} began from one harness: the interval is for it alone."
 
 
 def _handwork(groups: Iterable[Group]) -> str:

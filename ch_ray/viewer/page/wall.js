@@ -56,11 +56,11 @@ export function wallPage(site, signal) {
     }
     const known = Object.assign(cards.get(member.name), { member, status });
     known.moment = `${status.steps} ${status.state} ${status.reason}`;
-    refill(known.facts, status, () => facts(member, status));
   }
 
   function arrange() {
     const all = [...cards.values()];
+    for (const each of all) refill(each.facts, [each.status, view.order], () => facts(each.member, each.status));
     const having = (state) => all.filter((each) => state === "all" || say.state(each.status) === state ||
       (state === "stalled" && say.hasStalled(each.status)));
     const counts = ["all", ...STATES].map((state) => [state, having(state).length])
@@ -127,7 +127,8 @@ function facts(member, status) {
   const last = status.milestones.at(-1);
   const progress = status.score !== null ? `score ${status.score.toFixed(1)}`
     : last ? say.milestone(last.name) : "no milestone yet";
-  const stalled = say.hasStalled(status) || (status.stalled_steps >= 20 && state !== "finished");
+  const stalled = say.hasStalled(status) || (status.stalled_steps >= 20 && state !== "finished") ||
+    (view.order === "stall" && status.stalled_steps > 0);
   const doing = state === "running" || state === "stalled" ? status.location || status.reason : status.reason;
   return [
     h(".line", h("b", { title: cell(member) }, member.name.split(/(?<=,)/).map((part) => [part, h("wbr")]))),

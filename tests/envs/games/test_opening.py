@@ -259,3 +259,10 @@ def test_a_late_fault_in_ones_own_game_is_one_line_from_the_doctor_and_from_a_ru
     status, _, errors = ch("run", *words, "player=random", "cluster=inline", f"out={tmp_path / 'out'}")
     assert status == 1
     assert re.fullmatch(f"ch: {said}.*\n", errors)
+
+
+def test_the_doctor_opens_a_menu_and_names_the_line_that_asked_for_a_wrong_symbol(ch, tmp_path):
+    words = wick(tmp_path, ("menu=None", 'menu=self.read("cursor") if mode == "menu" else None'))
+    lines = (tmp_path / "wick.py").read_text("utf-8").splitlines()
+    line = next(at for at, each in enumerate(lines, 1) if '"cursor"' in each)
+    assert f"failed at wick.py:{line} with KeyError: 'cursor'" in ch("doctor", *words, "model=relay")[1]

@@ -92,11 +92,11 @@ export function runPage(live, signal) {
     }
   }
 
-  function jump(lists, backwards) {
+  function jump(noun, lists, backwards) {
     const found = lists.map((steps) => steps[backwards ? before(steps, player.step) - 1 : before(steps, player.step + 1)])
       .filter(Boolean);
     if (found.length) go(backwards ? Math.max(...found) : Math.min(...found));
-    else toast(`There is none ${backwards ? "before" : "after"} this step.`);
+    else toast(`There is no ${noun} ${backwards ? "before" : "after"} this step.`);
   }
 
   function onKey(event) {
@@ -112,9 +112,9 @@ export function runPage(live, signal) {
       home: () => go(1),
       end: follow,
       " ": play,
-      m: () => jump([live.now.status.milestones.map((each) => each.step)], event.shiftKey),
-      e: () => jump(marked(EDITS), event.shiftKey),
-      f: () => jump(marked(["failure"]), event.shiftKey),
+      m: () => jump("milestone", [live.now.status.milestones.map((each) => each.step)], event.shiftKey),
+      e: () => jump("edit", marked(EDITS), event.shiftKey),
+      f: () => jump("failure", marked(["failure"]), event.shiftKey),
       a: () => stage.flip(),
       r: () => prompt && showRequest(live, view.before.step, prompt.at),
       h: () => location.assign(harnessLink({ version: prompt?.harness_version })),

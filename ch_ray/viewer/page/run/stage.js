@@ -5,6 +5,13 @@ import * as say from "../words.js";
 import { textMap } from "./observation.js";
 import { drawTrail } from "./trail.js";
 
+/** A screen is kept as each step begins, so none shows how an episode or the run ended. */
+function caveat({ after, events }) {
+  const stepped = events.findLast((each) => each.kind === "stepped");
+  if (!after) return stepped && "as the step began";
+  return stepped?.standing?.episodes?.length > 0 && "the next episode";
+}
+
 export class Stage {
   #frame = h("img.frame", { alt: "The game's screen" });
   #where = h("span.grow");
@@ -41,7 +48,7 @@ export class Stage {
     const frame = errand || seen.frame;
     this.screen.hidden = !frame;
     if (frame) this.#frame.src = png(frame);
-    this.#where.textContent = say.place(seen.place);
+    this.#where.textContent = [say.place(seen.place), after && caveat(view)].filter(Boolean).join(" · ");
     const map = textMap(seen.text);
     // Once a game has shown a map its place is kept, so that the page does not jump at each fight.
     this.seen.hidden &&= !map;

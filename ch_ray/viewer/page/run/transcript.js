@@ -114,14 +114,16 @@ export class Transcript {
 }
 
 function milestones(events) {
-  const reached = events.findLast((each) => each.kind === "stepped" || each.kind === "reached")?.milestones ?? [];
-  return reached.map(({ name, presses }) =>
-    h(".note.milestone", icon("flag"), h("b", say.milestone(name)), h("span.faint", `at ${say.presses(presses)}`)));
+  const last = events.findLast((each) => each.kind === "stepped" || each.kind === "reached");
+  const note = (title, detail) => h(".note.milestone", icon("flag"), h("b", title), h("span.faint", detail));
+  const episodes = (last?.standing?.episodes ?? []).map(({ completed, score }) =>
+    note(completed ? "The episode was completed" : "The episode ended", `with a score of ${score.toFixed(1)}`));
+  return episodes.length ? episodes : (last?.milestones ?? []).map(({ name, presses }) => note(say.milestone(name), `at ${say.presses(presses)}`));
 }
 
 function pass(turns, at, name) {
   const passed = turns.events.get(at);
-  const gist = !passed ? "under way" : passed.error ?? (passed.summary || "no edits");
+  const gist = !passed ? "under way" : passed.error ?? (passed.summary || (passed.edits.length ? "" : "no edits"));
   const summary = [h("b", name), h("span.grow", { class: passed?.error ? "bad" : "faint" }, gist),
     passed?.edits.length > 0 && h("span.chip", say.count(passed.edits.length, "edit"))];
   return fold(turns.opened, at, summary, () => turns.conversation(at, "Refiner"));
