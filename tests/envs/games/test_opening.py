@@ -256,7 +256,9 @@ def test_a_late_fault_in_ones_own_game_is_one_line_from_the_doctor_and_from_a_ru
     status, output, _ = ch("doctor", *words, "model=relay")
     assert status
     assert re.search(said, output)
-    status, _, errors = ch("run", *words, "player=random", "cluster=inline", f"out={tmp_path / 'out'}")
+    status, _, errors = ch(
+        "run", *words, "player=random", "harness=minimal", "cluster=inline", f"out={tmp_path / 'out'}"
+    )
     assert status == 1
     assert re.fullmatch(f"ch: {said}.*\n", errors)
 
