@@ -47,10 +47,10 @@ class Outcome:
     excused: int = 0
     """Steps that a person, a fight or a script got in the way of."""
     maps: dict[str, None] = field(default_factory=dict)
-    milestones: dict[str, None] = field(default_factory=dict)
     mismatches: dict[tuple[Place, str], Mismatch] = field(default_factory=dict)
     trouble: str = ""
     """What ended the trial early."""
+    milestones: dict[str, None] = field(default_factory=dict)
 
     @property
     def failure(self) -> str | None:
