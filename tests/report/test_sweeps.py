@@ -173,7 +173,7 @@ def test_a_task_is_won_by_all_its_episodes_and_conditions_are_paired_by_score(pl
     study = gather([late.folder, whole.folder], Choices())
     assert [row["won"] for row in rows(summary(study))] == [0, 1]
     assert [row["score"] for row in rows(runs(study))] == [66.67, 100]
-    assert [each.presses for each in study.trials[0].arrivals if each.name == "completion_1"] == [5]
+    assert [each.presses for each in study.trials[0].arrivals if each.name == "1_completed"] == [5]
     first = rows(paired(study))[0]
     assert (first["measure"], first["difference"]) == ("score", pytest.approx(33.33))
 

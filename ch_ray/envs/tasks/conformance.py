@@ -9,8 +9,11 @@ from ch_ray.envs.protocol import IllegalActionError, Restorable, StaleSnapshotEr
 from ch_ray.envs.tasks.chance import random_action
 from ch_ray.envs.tasks.episodes import Instance
 from ch_ray.errors import RunError
+from ch_ray.values import counted
 
 _ACTIONS = 20
+_TWINS = 8
+"""A task with few instances may draw the same one twice by chance."""
 
 
 def check_task(make: Callable[[int], Instance], seed: int) -> str:
@@ -25,29 +28,38 @@ def check_task(make: Callable[[int], Instance], seed: int) -> str:
             raise RunError(f"Looking at {name} changes it. `observe`, `image` and `score` must only read.")
         if not task.spec.repeatable:
             return f"{name} opened. It cannot be repeated, so it was not moved, and has no replay or fork"
+        for _ in range(_TWINS):
+            with closing(make(seed)) as twin:
+                _require_alike(task, twin, 0)
         with closing(make(seed)) as twin:
-            count = _wander(task, twin, Random(seed))
+            took = f"{name} took {counted(_wander(task, twin, Random(seed)), 'random action')} alike twice"
         if not isinstance(task, Restorable):
-            return f"{name} took {count} random actions alike twice"
+            return took
         with closing(make(seed)) as twin:
             try:
                 cast("Restorable", twin).restore(task.snapshot())
             except StaleSnapshotError:
                 raise RunError(f"A snapshot of {name} restores less than it shows.") from None
-    return f"{name} took {count} random actions alike twice, and restored a snapshot"
+    return f"{took}, and restored a snapshot"
 
 
 def _wander(task: Instance, twin: Instance, dice: Random) -> int:
     """They take turns, as the episodes of a sweep do, so that dice or state which they share show."""
     count = 0
-    while twin.state_hash() == task.state_hash():
+    while True:
+        _require_alike(task, twin, count)
         if task.is_over() or count == _ACTIONS:
             return count
         action, count = random_action(task.spec, task.observe(frame=False), dice), count + 1
         for each in (task, twin):
             with suppress(IllegalActionError):
                 each.act(action)
-    raise RunError(
-        f"Two episodes of {twin.spec.name} with one seed differ after {count} actions. Draw only on a "
-        "`random.Random(seed)` of its own, and keep no state in its class, or set `repeatable = False`."
-    )
+
+
+def _require_alike(task: Instance, twin: Instance, actions: int) -> None:
+    if twin.state_hash() != task.state_hash():
+        raise RunError(
+            f"Two episodes of {twin.spec.name} with one seed differ after {counted(actions, 'action')}. "
+            "Draw only on a `random.Random(seed)` of its own, and keep no state in its class, "
+            "or set `repeatable = False`."
+        )

@@ -54,7 +54,7 @@ def draw(panel: Panel, name: str) -> style.Plate | None:
         f"{panel.title}. Edits by the agent, its sub-agents, the Refiner or a person, by what they changed."
     )
     if several:
-        caption += " Bars on the left are means, so that the parts add up, and on the right medians."
+        caption += " Bars on the left are means of the runs that got that far, and on the right medians."
     return style.plate(figure, name, caption)
 
 

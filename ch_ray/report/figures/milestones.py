@@ -31,7 +31,7 @@ def draw(panel: Panel, looks: dict[str, style.Look], name: str) -> style.Plate |
         # Each is lifted a little, or one line would hide another for as long as both are on a level.
         lift = (at - (len(panel.groups) - 1) / 2) * min(0.008 * top, 0.5 / len(panel.groups))
         signs |= _group(axes, group, looks[group.condition], top, lift)
-    axes.set(xlabel=style.plain(panel.presses_label, 80), ylim=(0, top + 0.5))
+    axes.set(xlabel=style.plain(panel.presses_label, 80), ylim=(-0.02 * top, top + 0.5))
     axes.set_title(style.plain(panel.title, 80))
     if named:
         axes.set_yticks(range(1, top + 1), [style.plain(each, 28) for each in names[:top]], fontsize=7)
@@ -43,10 +43,10 @@ def draw(panel: Panel, looks: dict[str, style.Look], name: str) -> style.Plate |
     caption = f"{panel.title}. Each line climbs at the press that reached a milestone."
     if any(group.trials[1:] for group in panel.groups):
         caption += (
-            " Bold lines are medians, faint ones single runs, and a band is the median's interval: with "
-            "fewer than nine independent runs, their whole range. A run that ended short counts as never "
-            "getting further, so a median ends where half of the runs have, and a band that runs to the "
-            "edge has no upper end."
+            " Bold lines are medians, and faint ones single runs. Each level that a median reached has a "
+            "band for its interval: with fewer than nine independent runs, their whole range. A run that "
+            "ended short counts as never getting further, so a median ends where half of the runs have, "
+            "and a band that runs to the edge has no upper end."
         )
     if any(trial.state == "running" for trial in trials):
         caption += " A run that is still playing has its cross where it now is."

@@ -66,9 +66,11 @@ class Digester:
         if start.rom_hash and settings.played != "lantern":
             experiment["rom"] = f"{start.spec.name} {start.rom_hash[:8]}"
         arrivals = sorted(self._arrivals.values(), key=lambda arrival: arrival.presses)
+        milestones = start.milestones
         if settings.episodes > 1:
             # Any episode may be lost, so the way to the goal is a first completion, a second, and so on.
-            renamed = zip(arrivals, start.milestones, strict=False)
+            milestones = tuple(f"{count}_completed" for count in range(1, len(milestones) + 1))
+            renamed = zip(arrivals, milestones, strict=False)
             arrivals = [arrival.model_copy(update={"name": name}) for arrival, name in renamed]
         stride = 1
         while ledger.steps > _BINS * stride and stride < _WIDEST:
@@ -92,7 +94,7 @@ class Digester:
             steps=ledger.steps,
             presses=ledger.presses,
             seconds=ledger.seconds,
-            milestones=start.milestones,
+            milestones=milestones,
             arrivals=tuple(arrivals),
             bills=self._billing.bills,
             entries=activity.entries(),

@@ -125,7 +125,7 @@ def test_the_doctor_finds_episodes_that_would_disturb_each_other(write):
         "int(action)", "DICE.random()"
     )
     task = write(code.replace('"Higher."', "str(self.guess)") + "DICE = Random()\n")
-    with pytest.raises(RunError, match="differ after 1 actions"):
+    with pytest.raises(RunError, match="differ after 1 action"):
         check_task(task_maker(EnvSettings(task=task)), 0)
 
 
@@ -141,10 +141,10 @@ def test_a_fault_in_play_names_its_line_and_the_mended_class_continues(play, wri
 @pytest.mark.parametrize(
     ("old", "new", "status", "words"),
     [
-        ("", "", 0, "random actions alike twice, and restored a snapshot"),
+        ("", "", 0, " alike twice, and restored a snapshot"),
         ('"Guess."', "str(Random().random())", 1, "Looking at mine changes it"),
         ("randint(1, 9), 0", "randint(1, 9), 0; self.guess = self.number", 1, "is over before any action"),
-        ('"Higher." if', "str(Random().random()) if 1 else 0 if", 1, "with one seed differ after 1 actions"),
+        ('"Higher." if', "str(Random().random()) if 1 else 0 if", 1, "with one seed differ after 1 action."),
         ("budget = 4", "def score(self): return 200", 1, "gave a score of 200"),
         (
             "budget = 4",
@@ -270,3 +270,9 @@ def test_a_process_that_fails_is_an_error_and_is_not_left_behind(counter, action
 
 def test_the_docs_show_the_class_that_is_tested():
     assert example("tasks.md", "class Guess") == GUESS
+
+
+def test_the_check_is_not_fooled_by_a_task_that_draws_one_instance_twice_by_chance():
+    make, seeds = task_maker(EnvSettings(task="hanoi")), iter([0, 0, 0, *range(1, 99)])
+    with pytest.raises(RunError, match="with one seed differ after 0 actions"):
+        check_task(lambda _: make(next(seeds)), 0)
