@@ -25,12 +25,12 @@ def execute(arguments: Namespace) -> None:
     from ch_ray.journal.status import is_running
 
     folder = arguments.dir
-    if not is_running(folder) and is_waiting(folder):
-        ask_to_stop(folder, _REASON)
-        say(f"{folder} was waiting, and will stop when its turn comes. Its sweep's command continues it.")
-        return
     if not is_running(folder):
-        say(f"{folder} is not running: it has {read_any_status(folder).state}.")
+        if is_waiting(folder):
+            ask_to_stop(folder, _REASON)
+            say(f"{folder} was waiting, and will stop when its turn comes. Its sweep's command continues it.")
+        else:
+            say(f"{folder} is not running: it has {read_any_status(folder).state}.")
         return
     deadline = time.monotonic() + _SECONDS
     while is_running(folder):

@@ -9,7 +9,7 @@ from ch_ray.harness.edits import Edit
 from ch_ray.harness.entries import Module
 from ch_ray.harness.value import Harness
 from ch_ray.journal.patches import Change, patched
-from ch_ray.values import Json, JsonObject, Value, shorten
+from ch_ray.values import Json, JsonObject, Value, counted, shorten
 
 
 class Said(Value):
@@ -57,7 +57,7 @@ class Workings:
     @property
     def warnings(self) -> list[str]:
         return [
-            f"module {name} failed and was skipped {count:,} time{'s' * (count > 1)}: {self._causes[name]}"
+            f"module {name} failed and was skipped {counted(count, 'time')}: {self._causes[name]}"
             for name, count in self.failures.most_common(3)
         ]
 

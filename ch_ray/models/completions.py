@@ -71,7 +71,7 @@ class Choice(BaseModel):
         return Assistant(text=text or said.refusal or "", calls=calls)
 
 
-class _PromptDetails(BaseModel):
+class PromptDetails(BaseModel):
     cached_tokens: int | None = None
     cache_write_tokens: int | None = None
 
@@ -80,7 +80,7 @@ class Counts(BaseModel):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
     total_tokens: int | None = None
-    prompt_tokens_details: _PromptDetails | None = None
+    prompt_tokens_details: PromptDetails | None = None
 
 
 class Completion(BaseModel):
@@ -104,7 +104,7 @@ class Completion(BaseModel):
         counts = self.usage or Counts()
         if not counts.prompt_tokens:
             return estimate_usage(request, message), 0
-        details = counts.prompt_tokens_details or _PromptDetails()
+        details = counts.prompt_tokens_details or PromptDetails()
         # Some servers leave thinking out of the completion's count, but not out of the total.
         output = max(counts.completion_tokens or 0, (counts.total_tokens or 0) - counts.prompt_tokens)
         usage = Usage(input=counts.prompt_tokens, cached=details.cached_tokens or 0, output=output)

@@ -7,7 +7,7 @@ from openai.types.responses import ResponseInputItemParam
 from openai.types.responses.response_create_params import ResponseCreateParamsNonStreaming
 from pydantic import BaseModel
 
-from ch_ray.models.completions import estimate_usage
+from ch_ray.models.completions import PromptDetails, estimate_usage
 from ch_ray.models.history import data_url, identify, keep, kept_for, sound_arguments, spoken
 from ch_ray.models.protocol import Assistant, Call, Flaw, Message, Request, Result, Usage
 from ch_ray.models.settings import ModelSettings
@@ -16,14 +16,9 @@ from ch_ray.values import JsonObject
 _STATUSES: dict[str | None, int] = {"server_error": 500, "rate_limit_exceeded": 429}
 
 
-class _Cache(BaseModel):
-    cached_tokens: int | None = None
-    cache_write_tokens: int | None = None
-
-
 class _Counts(BaseModel):
     input_tokens: int | None = None
-    input_tokens_details: _Cache | None = None
+    input_tokens_details: PromptDetails | None = None
     output_tokens: int | None = None
 
 
@@ -60,7 +55,7 @@ class Answer(BaseModel):
         counts = self.usage or _Counts()
         if not counts.input_tokens:
             return estimate_usage(request, message), 0
-        cache, output = counts.input_tokens_details or _Cache(), counts.output_tokens or 0
+        cache, output = counts.input_tokens_details or PromptDetails(), counts.output_tokens or 0
         usage = Usage(input=counts.input_tokens, cached=cache.cached_tokens or 0, output=output)
         return usage, cache.cache_write_tokens or 0
 

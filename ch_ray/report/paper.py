@@ -14,6 +14,7 @@ from ch_ray.report.scores.results import Navigation
 from ch_ray.report.tables import checks, costs, learning, progress, use
 from ch_ray.report.tables.files import as_csv, as_latex
 from ch_ray.report.tables.table import Table
+from ch_ray.values import counted
 
 if TYPE_CHECKING:
     from ch_ray.report.figures.style import Plate
@@ -198,6 +199,6 @@ def _unlabelled(subject: Subject | None) -> str:
     count = len(subject.revisions)
     return (
         "This figure is model-labelled, and no model has been asked. `ch report --label` has the run's "
-        f"model draw the {count} revision{'s' * (count > 1)} of {subject.id}, at about a call each; "
+        f"model draw the {counted(count, 'revision')} of {subject.id}, at about a call each; "
         "`--label model=gemini-flash` names another."
     )

@@ -10,6 +10,7 @@ from ch_ray.models.catalog import model_tariff
 from ch_ray.models.protocol import Usage
 from ch_ray.models.settings import ModelSettings
 from ch_ray.runner.settings import RunSettings
+from ch_ray.values import counted
 
 _WRITTEN = 600
 """Tokens a reply: about what the trajectory that the paper's authors published has."""
@@ -65,7 +66,7 @@ def estimate(settings: RunSettings) -> list[str]:
         fewest, most = (int(limits.usd / usd) for usd in reversed(each))
         lines.append(f"limits.usd={limits.usd:g} ends the run after about {fewest:,} to {most:,} steps.")
     refining = (
-        f"a refinement of {replies} call{'s' * (replies != 1)} every {schedule.every} steps"
+        f"a refinement of {counted(replies, 'call')} every {schedule.every} steps"
         if schedule.enabled
         else "no Refiner"
     )

@@ -1,6 +1,6 @@
 """What a run's game began from. The run keeps a copy of all of it but a user's ROM."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from pydantic import ValidationError
@@ -101,10 +101,15 @@ def reopen(folder: Folder, moved: Mapping[str, str] | None = None) -> Opening:
     return opening(folder, ledger, settings)
 
 
-def _starts_of(folder: Folder) -> Ledger:
-    """A ledger of a run's starts alone, which does not grow with the run."""
+def ledger_of(starts: Iterable[Started]) -> Ledger:
+    """Of a run's starts alone: all that these functions read, and it does not grow with the run."""
     ledger = Ledger()
-    ledger.starts += (event for event in read_events(folder) if isinstance(event, Started))
+    ledger.starts += starts
+    return ledger
+
+
+def _starts_of(folder: Folder) -> Ledger:
+    ledger = ledger_of(event for event in read_events(folder) if isinstance(event, Started))
     if not ledger.starts:
         raise no_run(folder)
     return ledger

@@ -19,13 +19,12 @@ from ch_ray.envs.games.titles import find_title, revision_of, source_of
 from ch_ray.envs.games.trial import Outcome, try_out
 from ch_ray.errors import RunError, UsageError
 from ch_ray.journal.folder import Folder
-from ch_ray.journal.ledger import Ledger
 from ch_ray.journal.segments import first_start
 from ch_ray.journal.status import stored_status
 from ch_ray.models.catalog import is_paid
 from ch_ray.paths import cache_folder
 from ch_ray.runner.continuity import code_version
-from ch_ray.runner.kept import Opening, files_to_keep, opening
+from ch_ray.runner.kept import Opening, files_to_keep, ledger_of, opening
 from ch_ray.runner.settings import RunSettings
 
 _SHOWN = 5
@@ -48,8 +47,7 @@ def check_game(settings: RunSettings, begun: Folder | None, *, to_play: bool) ->
     """
     start = Opening(settings, None, NOTHING_KEPT)
     if begun and (first := first_start(begun)):
-        ledger = Ledger()
-        ledger.starts.append(first)
+        ledger = ledger_of([first])
         files_to_keep(begun, ledger, settings)
         start = opening(begun, ledger, settings)
     game = (opened := start.open()).environment

@@ -7,24 +7,21 @@ from ch_ray.envs.own_code import own_code_version
 from ch_ray.errors import UsageError
 from ch_ray.journal.events import Started
 from ch_ray.journal.folder import Folder
-from ch_ray.journal.ledger import Ledger
 from ch_ray.journal.segments import first_start, read_events
 from ch_ray.runner.adapters import check_adapters
 from ch_ray.runner.beginning import begin, tree_named
-from ch_ray.runner.kept import files_to_keep
+from ch_ray.runner.kept import files_to_keep, ledger_of
 from ch_ray.runner.settings import RunSettings
 
-Member = tuple[RunSettings, Folder]
+_Run = tuple[RunSettings, Folder]
 
 
-def check_same_files(asked: Sequence[tuple[RunSettings, Folder | None]], earlier: Sequence[Member]) -> None:
+def check_same_files(asked: Sequence[tuple[RunSettings, Folder | None]], earlier: Sequence[_Run]) -> None:
     """Raises `UsageError`. A run that is asked for has no folder if this command adds it."""
     every = [settings for settings, _ in asked]
     for settings, run, first in _beside(every, earlier, _game):
         if not settings.rom or is_there(settings.rom):
-            ledger = Ledger()
-            ledger.starts.append(first)
-            files_to_keep(run, ledger, settings)
+            files_to_keep(run, ledger_of([first]), settings)
     for settings, run, _ in _beside(every, earlier, lambda each: tuple(m.adapter for m in each.models)):
         check_adapters(settings, run)
     # A run that has begun has its own copy of its harness.
@@ -41,7 +38,7 @@ def _game(settings: RunSettings) -> Hashable:
 
 
 def _beside(
-    asked: Iterable[RunSettings], earlier: Sequence[Member], key: Callable[[RunSettings], Hashable]
+    asked: Iterable[RunSettings], earlier: Sequence[_Run], key: Callable[[RunSettings], Hashable]
 ) -> Iterator[tuple[RunSettings, Folder, Started]]:
     """For each key, one of those asked for, with an earlier run that has begun and how it began."""
     unmatched = {key(settings): settings for settings in asked}

@@ -18,7 +18,7 @@ from ch_ray.errors import RunError, UsageError
 from ch_ray.models.adapters import find_adapter
 from ch_ray.models.protocol import Adapter
 from ch_ray.runner.settings import RunSettings
-from ch_ray.values import Value
+from ch_ray.values import Value, counted
 
 SUMMARY = "warmup.json"
 """In the final adapter's folder."""
@@ -53,7 +53,7 @@ async def warm_up(
     final, model = Path(out, "adapter"), student.model
     if (final / SUMMARY).is_file():
         return Adapter(name="warmup", folder=str(final))
-    say(f"reading {len(warmup.runs)} run{'s' * (len(warmup.runs) != 1)}")
+    say(f"reading {counted(len(warmup.runs), 'run')}")
     cancelled = Event()
     try:
         found, tallies = await asyncio.to_thread(gather, student, warmup, cancelled)

@@ -122,6 +122,11 @@ class Study:
             return "a fork"
         return None if trial.digest.steps or trial.digest.presses else "it took no step"
 
+    @property
+    def scored(self) -> bool:
+        """Whether any run is of a task."""
+        return any(trial.score for trial in self.trials)
+
     @cached_property
     def conditions(self) -> list[str]:
         """The paper's first, in its order."""
@@ -179,7 +184,7 @@ def mixtures(groups: Iterable[Group]) -> list[str]:
 
 def caveats(groups: Sequence[Group]) -> str:
     """For wherever results stand."""
-    return "".join(f" {each}" for each in (*mixtures(groups), *_one_parent(groups))) + _handwork(groups)
+    return "".join(f" {each}" for each in (*mixtures(groups), *_one_parent(groups), *_handwork(groups)))
 
 
 def _one_parent(groups: Iterable[Group]) -> Iterator[str]:
@@ -189,11 +194,12 @@ def _one_parent(groups: Iterable[Group]) -> Iterator[str]:
             yield f"The runs under {group.condition} began from one harness: the interval is for it alone."
 
 
-def _handwork(groups: Iterable[Group]) -> str:
+def _handwork(groups: Iterable[Group]) -> Iterator[str]:
     """Such a run counts: no person had a hand in its own play."""
     shares = [
         f"{count} of {len(group.trials)} under {group.condition}"
         for group in groups
         if (count := sum(trial.digest.inherits_handwork for trial in group.trials))
     ]
-    return f" Runs that inherit a harness which was edited by hand: {', '.join(shares)}." if shares else ""
+    if shares:
+        yield f"Runs that inherit a harness which was edited by hand: {', '.join(shares)}."

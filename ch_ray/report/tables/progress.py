@@ -17,7 +17,7 @@ def keys(group: Group) -> list[Cell]:
 
 
 def summary(study: Study) -> Table:
-    scored = any(trial.score for trial in study.trials)
+    scored = study.scored
     return Table(
         "summary",
         "Results",
@@ -173,7 +173,7 @@ def gaps(study: Study) -> Table:
 
 def runs(study: Study) -> Table:
     rows: list[list[Cell]] = []
-    scored = any(trial.score for trial in study.trials)
+    scored = study.scored
     for trial in study.trials:
         digest, why = trial.digest, study.left_out(trial)
         counted = (
